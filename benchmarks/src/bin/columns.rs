@@ -1,5 +1,6 @@
-//! Times the branch of Beck's damped column for `columns.py`, and prints a line for each size:
-//! the links, the seconds, the points and the load at the first Hopf point.
+//! Times the branches of Beck's damped column for `columns.py`: `columns equilibria|cycles LINKS`.
+//!
+//! It prints the seconds, the points, and the load at the Hopf point or the last cycle's period.
 
 use std::time::Instant;
 
@@ -8,14 +9,24 @@ use pendulum_runtime::prelude::*;
 const HIGHEST_LOAD: f64 = 20.0;
 
 fn time<const N: usize>(column: &impl Model<N, Real = f64>) {
+    let upright = || column.continuation("p", 0.0, HIGHEST_LOAD).run().expect("it converges");
+    let cycles = std::env::args().any(|argument| argument == "cycles");
+    let hopf = cycles.then(|| upright().bifurcations()[0]);
     let (started, mut least) = (Instant::now(), f64::INFINITY);
     loop {
         let start = Instant::now();
-        let branch = column.continuation("p", 0.0, HIGHEST_LOAD).run().expect("it converges");
+        let (points, value) = if let Some(hopf) = &hopf {
+            let branch = column.orbit_continuation(hopf, 0.0, HIGHEST_LOAD).run();
+            let branch = branch.expect("it converges");
+            let last = branch.points().last().expect("it has points");
+            (branch.points().len(), last.orbit.period())
+        } else {
+            let branch = upright();
+            (branch.points().len(), branch.bifurcations()[0].parameter)
+        };
         least = least.min(start.elapsed().as_secs_f64());
         if started.elapsed().as_secs() >= 1 {
-            let (points, hopf) = (branch.points().len(), branch.bifurcations()[0].parameter);
-            return println!("{N} {least} {points} {hopf}");
+            return println!("{least} {points} {value}");
         }
     }
 }
@@ -39,5 +50,5 @@ macro_rules! columns {
 }
 
 fn main() {
-    columns!(10 20 40 256);
+    columns!(2 5 10 20 40 256);
 }

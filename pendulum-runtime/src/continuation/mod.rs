@@ -1,6 +1,6 @@
 //! The one shell of every continuation: of equilibria, of bifurcations and of orbits.
 //!
-//! A study brings its equations as an [`arclength::Problem`], and its classification as a
+//! A study brings its equations as an [`arclength::Locus`], and its classification as a
 //! [`Solution`]. Following both ways, the queue of branches, grids, tables and line styles are here.
 
 pub mod arclength;
@@ -33,10 +33,14 @@ pub enum End {
     Equilibrium,
     /// The branch meets the one that it splits from, such as that of half its period.
     Parent,
-    /// The period reaches [`max_period`](crate::orbit::Continuation::max_period), as near a saddle.
+    /// The period reaches [`max_period`](crate::orbit::Continuation::max_period).
     LongPeriod,
     /// The branch is a loop.
     Closed,
     /// The branch could not be followed further, and the error says why.
     Interrupted,
+    /// The orbit runs into a saddle, or into several, and its period grows without bound.
+    Homoclinic,
+    /// The pair of multipliers on a curve of torus points meets at 1 or −1.
+    Resonance,
 }

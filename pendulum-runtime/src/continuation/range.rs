@@ -66,6 +66,18 @@ impl Range {
         inside.then_some(value).ok_or(Error::OutOfRange { variable, value, from, to })
     }
 
+    /// Like [`require`](Self::require), but takes the edge for a value that only rounding keeps from it.
+    pub fn require_about(&self, value: f64) -> Result<f64, Error> {
+        let inside = value.clamp(self.from.min(self.to), self.from.max(self.to));
+        let rounding =
+            1e-9 * self.length() + f64::from(f32::EPSILON) * value.abs().min(self.length());
+        if (value - inside).abs() <= rounding + 1e-12 * value.abs() {
+            Ok(inside)
+        } else {
+            self.require(value)
+        }
+    }
+
     /// Evenly spaced values, ends included.
     pub fn values(&self, count: usize) -> Vec<f64> {
         (0..count).map(|index| spaced(self.from, self.to, index, count)).collect()

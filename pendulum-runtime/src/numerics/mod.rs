@@ -4,18 +4,24 @@
 pub mod chebyshev;
 pub mod coefficient;
 #[cfg(feature = "analysis")]
+mod cyclic;
+#[cfg(feature = "analysis")]
 mod dense;
 #[cfg(feature = "analysis")]
 mod eigen;
 #[cfg(feature = "analysis")]
 mod newton;
 #[cfg(feature = "analysis")]
+mod product;
+#[cfg(feature = "analysis")]
+mod row_matrix;
+#[cfg(feature = "analysis")]
 mod schur;
 #[cfg(feature = "analysis")]
 mod verdict;
 
 #[cfg(feature = "analysis")]
-pub use {dense::*, eigen::Eigen, newton::*, verdict::*};
+pub use {cyclic::*, dense::*, eigen::Eigen, newton::*, product::*, row_matrix::*, verdict::*};
 
 use crate::Real;
 

@@ -121,7 +121,7 @@ fn is_root(equations: &mut Equations, x: &Vector, here: &Linear, reach: f64) -> 
 }
 
 /// The full step, unless the Jacobian is singular to working precision.
-fn newton_step(here: &Linear) -> Option<Vector> {
+pub fn newton_step(here: &Linear) -> Option<Vector> {
     let factors = here.jacobian.is_square().then(|| here.jacobian.clone().lu())?;
     let pivots = factors.u().diagonal();
     let step = -factors.solve(&here.residual)?;

@@ -1,22 +1,25 @@
 //! A periodic orbit that has been found, apart from the model's type.
 
+use super::collocation::{Collocation, Profile};
 use super::floquet::Floquet;
 use super::motion::Motion;
-use super::shooting::Shooting;
 use crate::Error;
 use crate::model::Description;
-use crate::numerics::Vector;
 use crate::numerics::chebyshev::root;
+use crate::numerics::{Matrix, Vector};
 use crate::ode::{DenseStep, Step};
+use crate::table::Table;
 
 /// Motion with a smaller amplitude, in natural scales, is rest.
 pub const REST: f64 = 1e-6;
+/// The samples in each interval that make a smooth curve.
+const SAMPLES: usize = 24;
 
 #[derive(Clone)]
 pub struct Cycle {
     /// With nothing varied.
-    pub shooting: Shooting,
-    pub x: Vector,
+    pub collocation: Collocation,
+    pub profile: Profile,
     pub period: f64,
     pub floquet: Floquet,
     /// The least and the greatest value of each coordinate.
@@ -24,21 +27,26 @@ pub struct Cycle {
 }
 
 impl Cycle {
-    pub fn new(mut shooting: Shooting, x: &Vector, floquet: Floquet) -> Result<Self, Error> {
-        shooting.tune(x);
-        shooting.varied = None;
-        let (x, period) = (x.rows(0, shooting.size()).into_owned(), shooting.period(x).value);
-        let mut cycle = Self { shooting, x, period, floquet, ranges: Vec::new() };
+    pub fn new(
+        mut collocation: Collocation,
+        mut profile: Profile,
+        floquet: Floquet,
+    ) -> Result<Self, Error> {
+        collocation.tune(&profile);
+        collocation.varied.clear();
+        profile.unknowns.truncate(collocation.conditions());
+        let period = collocation.period(&profile);
+        let mut cycle = Self { collocation, profile, period, floquet, ranges: Vec::new() };
         cycle.ranges = cycle.extremes()?;
         Ok(cycle)
     }
 
     pub fn description(&self) -> &'static Description {
-        self.shooting.tangent.field.system.description
+        self.collocation.tangent.field.system.description
     }
 
     pub fn start(&self) -> Vector {
-        self.shooting.node(&self.x, 0)
+        self.collocation.physical(self.profile.corner(0))
     }
 
     /// Half the range of a coordinate.
@@ -48,7 +56,7 @@ impl Cycle {
 
     /// The amplitude in the coordinate's natural scale.
     pub fn swing(&self, coordinate: usize) -> f64 {
-        self.amplitude(coordinate) / self.shooting.units[coordinate]
+        self.amplitude(coordinate) / self.collocation.units[coordinate]
     }
 
     pub fn largest_swing(&self) -> f64 {
@@ -59,41 +67,84 @@ impl Cycle {
         self.floquet.leading().re / self.period
     }
 
+    pub fn monodromy(&self) -> Result<Matrix, Error> {
+        let (d, units) = (self.collocation.dimension(), &self.collocation.units);
+        let transfers = self.collocation.clone().linearize(&self.profile, None)?.transfers;
+        let factors = transfers.iter().map(|transfer| Matrix::from_fn(d, d, |i, j| transfer[i][j]));
+        let scaled = factors.fold(Matrix::identity(d, d), |product, factor| factor * product);
+        Ok(Matrix::from_fn(d, d, |i, j| scaled[(i, j)] * units[i] / units[j]))
+    }
+
     /// The state at any finite time.
     pub fn at(&self, t: f64) -> Result<Vector, Error> {
-        let (shooting, laps) = (&self.shooting, (t / self.period).floor());
+        let laps = (t / self.period).floor();
         let t = (t - laps * self.period).clamp(0.0, self.period);
-        let k = (0..shooting.segments).rfind(|&k| self.time(k) <= t).unwrap_or(0);
-        Ok(Vector::from(self.motion(k).advance(t)?) + &shooting.shift * laps)
+        let state = if self.collocation.resolution.is_rough {
+            self.motion(self.profile.locate(t / self.period).0).advance(t)?.into()
+        } else {
+            self.interpolated(t / self.period)
+        };
+        Ok(state + &self.collocation.shift * laps)
+    }
+
+    fn interpolated(&self, share: f64) -> Vector {
+        let mut state = vec![0.0; self.collocation.dimension()];
+        self.profile.at(share, &mut state);
+        self.collocation.physical(&state)
     }
 
     /// Times and states over one period, both ends included, close enough for a smooth curve.
     pub fn samples(&self) -> Vec<(f64, Vector)> {
         let mut samples = vec![(0.0, self.start())];
-        // `new` has taken these very steps, so they do not fail.
-        let _ = self.walk(&mut |step| {
-            for share in [0.25, 0.5, 0.75, 1.0] {
-                let mut x = Vector::zeros(step.ends.end.len());
-                samples.push((step.at_share(share, x.as_mut_slice()), x));
-            }
-        });
+        if self.collocation.resolution.is_rough {
+            // `new` has taken these very steps, so they do not fail.
+            let _ = self.walk(&mut |step| {
+                for share in [0.25, 0.5, 0.75, 1.0] {
+                    let mut x = Vector::zeros(step.ends.end.len());
+                    samples.push((step.at_share(share, x.as_mut_slice()), x));
+                }
+            });
+            return samples;
+        }
+        for ends in self.profile.mesh.windows(2) {
+            let shares = (0..SAMPLES)
+                .rev()
+                .map(|j| ends[1] - (ends[1] - ends[0]) * j as f64 / SAMPLES as f64);
+            samples.extend(shares.map(|share| (share * self.period, self.interpolated(share))));
+        }
         samples
     }
 
-    fn time(&self, k: usize) -> f64 {
-        k as f64 / self.shooting.segments as f64 * self.period
+    /// Adds the period, the state at `t = 0` and the extremes.
+    pub fn columns(table: Table, description: Option<&Description>, rows: &[&Self]) -> Table {
+        let columns = || description.into_iter().flat_map(Description::columns);
+        let coordinates = columns().take(description.map_or(0, Description::size));
+        let extremes = coordinates.flat_map(|name| [format!("{name}.min"), format!("{name}.max")]);
+        table
+            .with_numbers("period", rows.iter().map(|row| row.period))
+            .with_entries(columns(), rows, |row, i| row.start()[i])
+            .with_entries(extremes, rows, |row, i| row.ranges[i / 2][i % 2])
     }
 
+    /// The motion from the start of interval `k`.
     fn motion(&self, k: usize) -> Motion<'_> {
-        self.shooting.motion(self.time(k), &self.shooting.node(&self.x, k), self.time(1))
+        let state = self.collocation.physical(self.profile.corner(k));
+        let [from, duration] =
+            [self.profile.mesh[k], self.profile.width(k)].map(|x| x * self.period);
+        self.collocation.motion(from, state.as_slice(), duration)
     }
 
-    /// Shows each step of each segment. Starting afresh from every node keeps to an unstable orbit.
+    /// Shows each step through each interval. Starting afresh in each keeps to an unstable orbit.
     fn walk(&self, visit: &mut dyn FnMut(DenseStep<'_, f64>)) -> Result<(), Error> {
-        (0..self.shooting.segments).try_for_each(|k| self.motion(k).follow(self.time(k + 1), visit))
+        let mut ends = self.profile.mesh[1..].iter().enumerate();
+        ends.try_for_each(|(k, end)| self.motion(k).follow(end * self.period, visit))
     }
 
     fn extremes(&self) -> Result<Vec<[f64; 2]>, Error> {
+        if !self.collocation.resolution.is_rough {
+            let ranges = self.profile.ranges().into_iter().zip(&self.collocation.units);
+            return Ok(ranges.map(|(range, unit)| range.map(|q| q * unit)).collect());
+        }
         let (n, mut x) = (self.description().size(), self.start());
         let mut ranges: Vec<_> = (0..n).map(|i| [x[i]; 2]).collect();
         self.walk(&mut |step| {

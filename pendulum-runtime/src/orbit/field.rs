@@ -24,9 +24,9 @@ impl VectorField {
         Self { system, constants, hoist, accelerations, period }
     }
 
-    /// The length of `x`.
-    pub fn dimension(&self) -> usize {
-        2 * self.system.size()
+    /// The terms of the accelerations that depend on the parameters alone.
+    pub fn constants(&self) -> &[f64] {
+        &self.constants
     }
 
     pub fn set(&mut self, range: &Range, value: f64) {
@@ -86,13 +86,21 @@ impl VectorField {
         let (n, scales) = (self.system.size(), self.system.natural_scales());
         let accelerations =
             |t: f64, x: &Vector| self.at(t, x.as_slice()).rows(n, n).component_div(&scales);
-        self.probes(near).into_iter().enumerate().all(|(k, x)| {
+        let (mut worst, mut swing, mut size) = (0.0_f64, 0.0_f64, 0.0_f64);
+        for (k, x) in self.probes(near).into_iter().enumerate() {
             let t = delay * scattered(k).abs();
             let here = accelerations(t, &x);
-            let change = accelerations(t + delay, &(x + shift)) - &here;
-            // The margin lets through a period that was rounded to `f32`.
-            !change.norm().is_finite() || change.amax() <= 2e-5 * here.amax()
-        })
+            let later =
+                |share: f64| accelerations(t + share * delay, &(&x + shift * share)) - &here;
+            if later(1.0).norm().is_finite() {
+                worst = worst.max(later(1.0).amax());
+                swing = swing.max(later(scattered(k + 4).abs()).amax());
+                size = size.max(here.amax());
+            }
+        }
+        // The margin lets through a period that was rounded to `f32`. It is a share of what changes
+        // on the way, since a weak forcing is still a forcing.
+        worst <= 2e-5 * swing.min(size) + 1e-10 * size
     }
 
     /// Whether a whole turn of this coordinate alone leaves the equations as they are.

@@ -1,93 +1,113 @@
-//! Floquet multipliers, the eigenvalues of the monodromy matrix, and what they say of stability.
-//!
-//! Source: `FloquetQaD` in the manual of `BifurcationKit.jl`. As there, the segments' matrices are
-//! multiplied out, with no periodic Schur form, so small multipliers lose digits beside large ones.
-//! Here the trivial multipliers are split off first.
+//! Floquet multipliers with their errors, and what they say of stability.
 
-use crate::Error;
-use crate::numerics::{Complex, Eigen, Matrix, Vector, Verdict};
+use core::f64::consts::PI;
 
-/// The error of a monodromy matrix, relative to its size, in tolerances of one step.
-const ACCUMULATION: f64 = 20.0;
+use crate::numerics::{Complex, Verdict};
+
+/// A multiplier with a larger error is not known to be on the unit circle, even if it may be.
+const VAGUE: f64 = 0.1;
+
+/// A multiplier that is not 1 by a symmetry.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Multiplier {
+    /// `ln μ`, whose imaginary part is 0 or π for a real one.
+    pub logarithm: Complex,
+    /// Relative to 1, or to `|μ|` if that is more.
+    pub error: f64,
+}
+
+/// The distance between two multipliers, measured as their errors are, from their logarithms.
+pub fn distance(one: Complex, other: Complex) -> f64 {
+    let size = one.re.max(0.0);
+    (Complex::from_polar((one.re - size).exp(), one.im)
+        - Complex::from_polar((other.re - size).exp(), other.im))
+    .norm()
+}
+
+impl Multiplier {
+    pub fn is_real(&self) -> bool {
+        self.logarithm.im == 0.0 || self.logarithm.im == PI
+    }
+
+    pub fn value(&self) -> Complex {
+        let Complex { re, im } = self.logarithm;
+        if self.is_real() {
+            (re.exp() * im.cos()).into()
+        } else {
+            Complex::from_polar(re.exp(), im)
+        }
+    }
+
+    /// Whether it is within its error of the unit circle.
+    pub fn is_neutral(&self) -> bool {
+        -(-self.logarithm.re.abs()).exp_m1() <= self.error
+    }
+
+    /// Whether it is within its error of 1 or −1.
+    pub fn may_be(&self, target: f64) -> bool {
+        distance(self.logarithm, Complex::from(target).ln()) <= self.error
+    }
+
+    /// `ln |μ|`, or 0 if it is neutral.
+    pub fn growth(&self) -> f64 {
+        if self.is_neutral() { 0.0 } else { self.logarithm.re }
+    }
+}
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Floquet {
-    /// All of them, largest in magnitude first.
+    /// All of them, largest in magnitude first, and the error of each.
     pub multipliers: Vec<Complex>,
-    /// `ln μ` for each but the trivial ones, with a real part of 0 where it is within its error.
-    pub logarithms: Vec<Complex>,
+    pub errors: Vec<f64>,
+    /// Those that no symmetry makes 1.
+    pub free: Vec<Multiplier>,
+    /// Whether a free cart adds a 1 that counts for the verdict.
+    drifts: bool,
 }
 
 impl Floquet {
-    /// `trivial` holds the direction of the flow, if the model is autonomous, and then the
-    /// energy's gradient, if that is conserved.
-    ///
-    /// In a basis that starts with these the matrix is block triangular. So their multipliers of
-    /// 1 are split off, and a double 1 does not cost half the digits.
-    pub fn new(mut monodromy: Matrix, trivial: Vec<Vector>, tolerance: f64) -> Result<Self, Error> {
-        let (d, count) = (monodromy.nrows(), trivial.len());
-        let mut basis = Matrix::identity(d, d);
-        for (k, direction) in trivial.into_iter().enumerate() {
-            // Householder's reflection, which takes the direction to axis k.
-            let mut normal = basis.transpose() * direction;
-            normal.rows_mut(0, k).fill(0.0);
-            normal[k] += normal.norm().copysign(normal[k]);
-            let Some(normal) = normal.try_normalize(0.0) else { continue };
-            basis -= (&basis * &normal) * (normal.transpose() * 2.0);
+    /// The others of the `count` are 1.
+    pub fn new(free: Vec<Multiplier>, count: usize, drifts: bool) -> Self {
+        let one = Multiplier { logarithm: Complex::ZERO, error: 0.0 };
+        let mut all = Vec::with_capacity(count);
+        for next in free.iter().chain(core::iter::repeat(&one)).take(count) {
+            let place = all
+                .partition_point(|earlier: &Multiplier| earlier.logarithm.re >= next.logarithm.re);
+            all.insert(place, *next);
         }
-        if count > 0 {
-            monodromy = basis.transpose() * monodromy * basis;
-        }
-        let mut multipliers: Vec<_> = (0..count).map(|k| monodromy[(k, k)].into()).collect();
-        let mut logarithms = Vec::new();
-        if count < d {
-            let rest = monodromy.view((count, count), (d - count, d - count)).into_owned();
-            let eigen = Eigen::new(&rest)?;
-            let error = ACCUMULATION * tolerance * eigen.norm;
-            for (index, value) in eigen.values.iter().enumerate() {
-                let (mut logarithm, distance) = (value.ln(), (value.norm() - 1.0).abs());
-                // The first bound holds for a double multiplier, and the second for a simple one.
-                if distance <= (error * eigen.norm).sqrt()
-                    && distance <= error * eigen.error(index) / eigen.backward_error
-                {
-                    logarithm.re = 0.0;
-                }
-                logarithms.push(logarithm);
-            }
-            multipliers.extend(eigen.values);
-        }
-        multipliers.sort_by(|a, b| b.norm().total_cmp(&a.norm()));
-        Ok(Self { multipliers, logarithms })
+        let multipliers = all.iter().map(Multiplier::value).collect();
+        let errors = all.iter().map(|one| one.error * one.logarithm.re.max(0.0).exp()).collect();
+        Self { multipliers, errors, free, drifts }
     }
 
     pub fn verdict(&self) -> Verdict {
-        if self.logarithms.is_empty() { Verdict::Marginal } else { Verdict::of(&self.logarithms) }
+        let is_vague = |one: &Multiplier| one.is_neutral() && one.error > VAGUE;
+        match Verdict::of(&[self.leading()]) {
+            Verdict::Marginal if self.free.iter().any(is_vague) => Verdict::Undecided,
+            verdict => verdict,
+        }
     }
 
-    /// The logarithm of the largest multiplier that is not trivial.
+    /// The logarithm of the largest multiplier that is not trivial, with a real part of 0 if it is neutral.
     pub fn leading(&self) -> Complex {
-        let largest = self.logarithms.iter().max_by(|a, b| a.re.total_cmp(&b.re));
-        largest.copied().unwrap_or(Complex::ZERO)
+        let logarithms = self.free.iter().map(|one| Complex::new(one.growth(), one.logarithm.im));
+        let all = logarithms.chain(self.drifts.then_some(Complex::ZERO));
+        all.max_by(|a, b| a.re.total_cmp(&b.re)).unwrap_or(Complex::ZERO)
     }
 
-    /// How many multipliers are outside the unit circle.
-    pub fn unstable(&self) -> usize {
-        self.logarithms.iter().filter(|logarithm| logarithm.re > 0.0).count()
-    }
-
-    /// Changes its sign where a real multiplier passes −1: `det(M + I)`, kept within ±1.
-    pub fn doubling_test(&self) -> f64 {
-        let factor = |value: &Complex| match value + 1.0 {
-            sum if value.im == 0.0 => sum.re.clamp(-1.0, 1.0),
-            sum => sum.norm().min(1.0),
+    /// Changes its sign where a real multiplier passes 1 or −1: `det(I ∓ M)`, kept within ±1.
+    pub fn real_test(&self, target: f64) -> f64 {
+        let factor = |one: &Multiplier| match 1.0 - one.value() * target {
+            gap if one.is_real() => gap.re.clamp(-1.0, 1.0),
+            gap => gap.norm().min(1.0),
         };
-        self.multipliers.iter().map(factor).product()
+        self.free.iter().map(factor).product()
     }
 
     /// Positive where an odd number of complex pairs are outside the unit circle.
     pub fn torus_test(&self) -> f64 {
-        let outside = self.pairs().filter(|pair| pair.re > 0.0);
-        let nearest = |distance: f64, pair: Complex| distance.min(pair.re.abs());
+        let outside = self.pairs().filter(|pair| pair.growth() > 0.0);
+        let nearest = |distance: f64, pair: &Multiplier| distance.min(pair.growth().abs());
         if outside.clone().count() % 2 == 1 {
             outside.fold(1.0, nearest)
         } else {
@@ -95,26 +115,19 @@ impl Floquet {
         }
     }
 
-    /// The logarithm of the upper multiplier of each complex pair.
-    pub fn pairs(&self) -> impl Iterator<Item = Complex> + Clone {
-        let upper =
-            |logarithm: &Complex| logarithm.im > 0.0 && logarithm.im < core::f64::consts::PI;
-        self.logarithms.iter().copied().filter(upper)
+    /// The upper multiplier of each complex pair.
+    pub fn pairs(&self) -> impl Iterator<Item = &Multiplier> + Clone {
+        self.free.iter().filter(|one| !one.is_real() && one.logarithm.im > 0.0)
     }
 
     /// The multiplier nearest to `target` that is not trivial.
-    pub fn nearest(&self, target: f64) -> Option<Complex> {
-        let values = self.logarithms.iter().map(|logarithm| logarithm.exp());
-        values.min_by(|a, b| (a - target).norm().total_cmp(&(b - target).norm()))
+    pub fn nearest(&self, target: Complex) -> Option<&Multiplier> {
+        let gap = |one: &Multiplier| (one.value() - target).norm();
+        self.free.iter().min_by(|a, b| gap(a).total_cmp(&gap(b)))
     }
 
-    /// As one list, which is what a point of a curve can keep.
-    pub fn packed(self) -> Vec<Complex> {
-        [self.multipliers, self.logarithms].concat()
-    }
-
-    pub fn unpacked(packed: &[Complex], dimension: usize) -> Self {
-        let (multipliers, logarithms) = packed.split_at(dimension);
-        Self { multipliers: multipliers.into(), logarithms: logarithms.into() }
+    /// How many multipliers are outside the unit circle by more than their errors.
+    pub fn unstable(&self) -> usize {
+        self.free.iter().filter(|one| one.growth() > 0.0).count()
     }
 }

@@ -1,6 +1,7 @@
 //! The stability of a forced motion over a grid of two parameters.
 
-use super::shooting::Shooting;
+use super::collocation::{Collocation, Regime};
+use super::search::Search;
 use super::solver::forced;
 use super::variational::TangentField;
 use crate::continuation::{Grid, Judged, Range, StabilityMap, with_parameters};
@@ -44,7 +45,7 @@ impl<R: Real, const N: usize> FloquetSweep<R, N> {
         period(period: R) => study.period = Some(period.to_f64());
         /// Sets the number of values of each parameter, ends included, 201 by default.
         samples(count: usize) => study.grid.samples = count;
-        /// Sets the error allowed in one step of the integration, 1e-8 by default.
+        /// Sets the error allowed in each orbit, 1e-8 by default.
         tolerance(tolerance: f64) => study.tolerance = tolerance;
         /// Sets the most threads, which does not change the result. By default all cores work.
         /// Without the `parallel` feature there is one.
@@ -85,14 +86,16 @@ impl FloquetStudy {
         let field = &tangent.field;
         field.check(0.0, guess)?;
         let period = self.period.or(field.period()).unwrap_or(f64::NAN);
-        let regime = forced(field, guess, require_positive("the period", period)?)?;
-        let mut shooting = Shooting::new(tangent.clone(), regime, guess, period);
-        (shooting.segments, shooting.steps.tolerance) = (1, tolerance);
-        let guess = shooting.unknowns(&[guess.to_vec().into()], period);
-        let shot = shooting.solve(guess, &mut |_| Ok(()))?;
-        let floquet = shooting.floquet(&shot)?;
+        let regime = Regime::Forced(forced(field, guess, require_positive("the period", period)?)?);
+        let mut collocation = Collocation::new(tangent.clone(), regime, guess, period);
+        (collocation.resolution.longest, collocation.steps.tolerance) = (0.5, tolerance);
+        let turns = vec![0; guess.len() / 2];
+        let search =
+            Search { collocation: &collocation, state: guess, period, turns: Some(&turns) };
+        let (collocation, orbit) = search.run()?;
+        let floquet = &orbit.floquet;
         let cell = (floquet.verdict(), floquet.leading().re / period, floquet.multipliers[0]);
-        Ok((cell, shooting.node(&shot.x, 0).data.into()))
+        Ok((cell, collocation.physical(orbit.converged.profile.corner(0)).data.into()))
     }
 }
 

@@ -1,26 +1,32 @@
 //! Periodic orbits, their stability and their bifurcations, and measures of chaos.
 //!
-//! The calls are on [`Orbits`]. Multipliers and exponents come from the variational equations,
-//! which dual numbers carry through the generated code, in `f64` for an `f32` model too.
+//! The calls are on [`Orbits`]. Orbits are found by collocation. All derivatives are exact, from
+//! dual numbers, and all work is in `f64`, for an `f32` model too.
 
 mod branch;
+mod collocation;
+mod curve;
 mod cycle;
 mod diagram;
+mod family;
 mod field;
 mod floquet;
+mod guess;
 mod lyapunov;
 mod map;
+mod mirror;
 mod motion;
 mod periodic;
 #[cfg(feature = "plot")]
 mod plot;
 mod sampling;
+mod search;
 mod section;
-mod shooting;
 pub(crate) mod solver;
 mod variational;
 
 pub use branch::{Bifurcation, Branch, Continuation, Diagram, Kind, Point};
+pub use curve::{Curve, CurvePoint, CurveTracer};
 pub use diagram::{OrbitDiagram, OrbitSweep};
 pub use lyapunov::{Lyapunov, Spectrum};
 pub use map::{FloquetMap, FloquetSweep};

@@ -56,6 +56,14 @@ impl<R: Real, const N: usize> Orbit<R, N> {
         &self.cycle.floquet.multipliers
     }
 
+    /// For each of the [`multipliers`](Self::multipliers), how far it may be from the true one.
+    ///
+    /// It is an estimate with a margin, and 0 for the trivial ones. It is infinite if an undamped
+    /// mode is too fast to be resolved.
+    pub fn multiplier_errors(&self) -> &[f64] {
+        &self.cycle.floquet.errors
+    }
+
     /// What small disturbances do, judged by the multipliers that are not trivial.
     ///
     /// If the largest is outside the unit circle, it is [`Divergence`](Verdict::Divergence) for a
@@ -73,11 +81,9 @@ impl<R: Real, const N: usize> Orbit<R, N> {
     ///
     /// # Errors
     ///
-    /// If the variational equations, which it integrates again, run out of steps.
+    /// If the forces have kinks, and the integration across them runs out of steps.
     pub fn monodromy(&self) -> Result<DMatrix<f64>, Error> {
-        let mut shooting = self.cycle.shooting.clone();
-        let (scaled, units) = (shooting.shoot(&self.cycle.x)?.monodromy(), &shooting.units);
-        Ok(DMatrix::from_fn(2 * N, 2 * N, |i, j| scaled[(i, j)] * units[i] / units[j]))
+        self.cycle.monodromy()
     }
 
     /// The least value of each coordinate over the period from `t = 0`.
@@ -98,7 +104,7 @@ impl<R: Real, const N: usize> Orbit<R, N> {
     /// The whole turns that each coordinate makes in one period.
     #[allow(clippy::cast_possible_truncation, reason = "it is whole, and the cast saturates")]
     pub fn turns(&self) -> [i32; N] {
-        array::from_fn(|i| (self.cycle.shooting.shift[i] / TAU).round() as i32)
+        array::from_fn(|i| (self.cycle.collocation.shift[i] / TAU).round() as i32)
     }
 
     /// Whether the coordinates stand still, as those of a pendulum upright on a shaken pivot do.

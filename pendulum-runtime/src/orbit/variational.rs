@@ -7,7 +7,9 @@
 use core::cell::RefCell;
 
 use super::field::VectorField;
-use crate::model::{Arguments, Description, Dynamic, First, Instance, Kernel, Kernels, Scope};
+use crate::model::{
+    Arguments, Description, Dynamic, First, Instance, Kernel, Kernels, Scope, fixed,
+};
 use crate::numerics::{Matrix, Vector, power_of_two};
 use crate::ode::SecondOrder;
 use crate::{Dual, Error};
@@ -63,16 +65,19 @@ impl TangentField {
         })
     }
 
-    /// `∂f/∂x` at `t = 0`.
-    pub fn jacobian(&self, x: &[f64]) -> Matrix {
-        let n = x.len() / 2;
-        let mut matrices = vec![0.0; 2 * n * n];
-        let system = Variational::new(self, &Vector::repeat(x.len(), 1.0), 0);
-        system.jacobians(0.0, x, matrices.split_at_mut(n * n).into());
-        Matrix::from_fn(2 * n, 2 * n, |i, j| match i.checked_sub(n) {
-            None => f64::from(j == n + i),
-            Some(i) => matrices[(j / n * n + i) * n + j % n],
-        })
+    /// `∂f/∂x`.
+    pub fn jacobian(&self, t: f64, x: &[f64]) -> Matrix {
+        let (n, constants) = (x.len() / 2, fixed(self.field.constants()));
+        let (mut input, mut output) = (fixed(x), Vec::new());
+        let mut jacobian = Matrix::from_fn(2 * n, 2 * n, |i, j| f64::from(j == n + i));
+        for j in 0..2 * n {
+            input[j].slope = 1.0;
+            self.accelerations
+                .write(Arguments::new(&constants, Dual::fixed(t), &input), &mut output);
+            input[j].slope = 0.0;
+            (0..n).for_each(|i| jacobian[(n + i, j)] = output[i].slope);
+        }
+        jacobian
     }
 
     /// Whether energy is conserved with these parameters, as it is with a `damper` of 0.
@@ -90,7 +95,7 @@ impl TangentField {
 
 /// The equations of a motion and of `count` variations of it.
 ///
-/// The last variations may be driven: one by a change in `drag`, then one by a parameter's.
+/// The last variations may be driven, by a change of a parameter or of the drag.
 ///
 /// The integrator's tolerance is partly absolute, so it gets the state and the time in natural
 /// units. Those are powers of 2, which round nothing.
@@ -104,10 +109,10 @@ pub struct Variational<'a> {
     /// The inverse of the unit of each acceleration.
     per_acceleration: Vec<f64>,
     constants: Vec<First>,
-    /// The constants with their slopes by the parameter.
-    seeded: Option<Vec<First>>,
-    /// Takes `drag · v` from the accelerations. Its slope drives a variation.
-    drag: Option<First>,
+    /// For each driven variation, the constants with their slopes, and the slope of the drag.
+    drives: Vec<(Vec<First>, f64)>,
+    /// Takes `drag · v` from the accelerations of a motion with variations.
+    pub drag: f64,
     dual: RefCell<Scratch<First>>,
     plain: RefCell<Scratch<f64>>,
 }
@@ -127,24 +132,22 @@ impl<'a> Variational<'a> {
             units: (0..d).map(unit).collect(),
             frequency,
             per_acceleration: (n..d).map(|i| (unit(i) * frequency).recip()).collect(),
-            constants: tangent.constants(&tangent.field.system.seeded(None)),
-            seeded: None,
-            drag: None,
+            constants: fixed(tangent.field.constants()),
+            drives: Vec::new(),
+            drag: 0.0,
             dual: RefCell::new((vec![Dual::fixed(0.0); d], Vec::new())),
             plain: RefCell::new((vec![0.0; d], Vec::new())),
         }
     }
 
-    /// Adds the drag, and the variation for the change that is its slope.
-    pub fn add_drag(&mut self, drag: First) {
-        (self.drag, self.count) = (Some(drag), self.count + 1);
-    }
-
-    /// Adds the variation for this change of a parameter.
-    pub fn add_parameter(&mut self, index: usize, change: f64) {
+    /// Adds the variation for a change of the parameter with some index, and one of the drag.
+    pub fn drive(&mut self, parameter: Option<(usize, f64)>, drag: f64) {
         let mut parameters = self.tangent.field.system.seeded(None);
-        parameters[index].slope = change;
-        (self.seeded, self.count) = (Some(self.tangent.constants(&parameters)), self.count + 1);
+        if let Some((index, change)) = parameter {
+            parameters[index].slope = change;
+        }
+        self.drives.push((self.tangent.constants(&parameters), drag));
+        self.count += 1;
     }
 
     /// The motion's own state in the model's units, from the first block of each half of `y`.
@@ -184,13 +187,13 @@ impl SecondOrder<f64> for Variational<'_> {
                 input[i] = Dual::new(q[i] * units[i], q[j * n + i] * units[i]);
                 input[n + i] = Dual::new(v[i] * units[n + i], v[j * n + i] * units[n + i]);
             }
-            let constants =
-                self.seeded.as_ref().filter(|_| j == self.count).unwrap_or(&self.constants);
+            let drive =
+                (j + self.drives.len()).checked_sub(self.count + 1).map(|k| &self.drives[k]);
+            let (constants, drag) = drive.map_or((&self.constants, 0.0), |(a, b)| (a, *b));
             let at = Arguments::new(constants, Dual::fixed(t), input);
             self.tangent.accelerations.write(at, output);
-            if let Some(drag) = self.drag {
-                let is_driven = j + usize::from(self.seeded.is_some()) == self.count;
-                let drag = if is_driven { drag } else { Dual::fixed(drag.value) };
+            if (self.drag, drag) != (0.0, 0.0) {
+                let drag = Dual::new(self.drag, drag);
                 output.iter_mut().zip(&input[n..]).for_each(|(a, &v)| *a = *a - drag * v);
             }
             for (i, (a, factor)) in output.iter().zip(&self.per_acceleration).enumerate() {

@@ -32,7 +32,7 @@ pub fn reading(spectrum: Vec<Complex>) -> Reading {
     // A mode that dies within a radian gives no such warning, and a long chain has a crowd of them.
     let frequency = |value: &Complex| if value.im > -value.re { value.im.max(0.0) } else { 0.0 };
     let guides = falling(frequency)[..n].windows(2).map(gap).collect();
-    Reading { tests, guides, spectrum }
+    Reading { tests, guides, spectrum, ..Reading::default() }
 }
 
 /// The numbers of growing modes.

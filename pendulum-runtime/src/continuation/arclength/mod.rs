@@ -9,6 +9,7 @@
 //! parameter.
 
 mod corrector;
+mod dense;
 mod scale;
 mod scan;
 mod stepper;
@@ -16,29 +17,43 @@ mod switch;
 #[cfg(test)]
 mod tests;
 
+pub use dense::{Problem, tangent};
 pub use scale::Scale;
 pub use stepper::trace;
-pub use switch::{branches_along, branches_at};
+pub use switch::branches_at;
 
 use super::End;
 use crate::Error;
-use crate::numerics::{Complex, Linear, Vector};
+use crate::numerics::{Complex, Vector};
 use crate::settings::Steps;
 
-/// The equations of a curve, and what to watch along it.
-pub trait Problem {
-    /// The `n` residuals and their `n × (n + 1)` Jacobian. An error shortens the step.
-    fn evaluate(&mut self, x: &Vector) -> Result<Linear, Error>;
-
-    /// The tests at a point of the curve. The last call of `evaluate` was at this same `x`.
-    fn read(&mut self, _x: &Vector) -> Result<Reading, Error> {
-        Ok(Reading::default())
-    }
+/// A curve whose points can be found. Most are a [`Problem`].
+///
+/// One with very many unknowns shows only a few, which are enough to tell its points apart.
+pub trait Locus {
+    /// The point of the curve in the plane of the guess. An error shortens the step.
+    fn correct(&mut self, settings: &Settings, guess: Guess<'_>) -> Result<Corrected, Error>;
 
     /// Called at the first point and after each step. An error ends the curve at `point`.
-    fn accept(&mut self, _point: &Node) -> Result<Next, Error> {
-        Ok(Next::Continue)
-    }
+    fn accept(&mut self, point: &Node) -> Result<Next, Error>;
+}
+
+/// Where to look for a point.
+pub struct Guess<'a> {
+    pub x: Vector,
+    /// That of the plane through `x` to look in, in scaled unknowns, and on the side of travel.
+    pub normal: &'a Vector,
+    /// Up to two points near it, in their order along the curve.
+    pub beside: &'a [&'a Node],
+    /// The most iterations. With 0, `x` is taken as it is.
+    pub most: usize,
+}
+
+/// A point of the curve, and the iterations that it took.
+pub type Corrected = (Node, usize);
+
+pub fn diverged(iterations: usize, residual: f64) -> Error {
+    Error::NoConvergence { task: "the continuation", iterations, residual }
 }
 
 /// What to do after a step.
@@ -58,8 +73,10 @@ pub struct Reading {
     pub tests: Vec<f64>,
     /// These make no events, but like the tests they draw extra points where they dip toward 0.
     pub guides: Vec<f64>,
-    /// Eigenvalues or multipliers, which are only kept.
+    /// Eigenvalues, which are only kept.
     pub spectrum: Vec<Complex>,
+    /// Where a locus that shows only some of its unknowns keeps the whole point.
+    pub record: usize,
 }
 
 /// A point of the curve.
@@ -70,7 +87,7 @@ pub struct Node {
     pub tangent: Vector,
     pub reading: Reading,
     /// About the Jacobian's least singular value, signed so that it changes at a branch point.
-    regularity: f64,
+    pub regularity: f64,
 }
 
 impl Node {
@@ -230,4 +247,16 @@ pub struct Trace {
     pub nodes: Vec<Node>,
     pub events: Vec<Event>,
     pub end: Result<End, Error>,
+}
+
+impl Trace {
+    /// Goes on with a trace that began at the last point of this one.
+    pub fn append(&mut self, more: Self) {
+        let offset = self.nodes.len() - 1;
+        self.nodes.extend(more.nodes.into_iter().skip(1));
+        let events =
+            more.events.into_iter().map(|event| Event { index: event.index + offset, ..event });
+        self.events.extend(events);
+        self.end = more.end;
+    }
 }

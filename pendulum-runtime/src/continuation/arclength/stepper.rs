@@ -6,9 +6,9 @@
 
 use core::f64::consts::TAU;
 
-use super::corrector::{Corrector, diverged};
+use super::corrector::Corrector;
 use super::scan::{Finding, changed, collect};
-use super::{End, Limit, Next, Node, Problem, Settings, Start, Trace};
+use super::{End, Limit, Locus, Next, Node, Settings, Start, Trace, diverged};
 use crate::Error;
 use crate::numerics::Vector;
 use crate::progress::Progress;
@@ -19,9 +19,9 @@ const TURN: f64 = 0.1;
 const HOP: f64 = 1e-7;
 
 /// Follows the curve from `start`.
-pub fn trace(problem: &mut dyn Problem, start: &Start, settings: &Settings) -> Trace {
+pub fn trace(locus: &mut dyn Locus, start: &Start, settings: &Settings) -> Trace {
     let mut findings = Vec::new();
-    let end = Corrector { problem, settings }.follow(start, &mut findings);
+    let end = Corrector { locus, settings }.follow(start, &mut findings);
     let (nodes, events) = collect(settings, findings);
     Trace { nodes, events, end }
 }
@@ -44,11 +44,12 @@ impl Corrector<'_> {
                     Vector::from_fn(normal.len(), |j, _| f64::from(j == i) * normal[i].signum());
             }
         }
-        let (mut here, _) = self.correct(start.x.clone(), &normal, 12)?;
+        let (mut here, _) = self.correct(start.x.clone(), &normal, &[], 12)?;
         if here.regularity == 0.0 {
             // On a singular point the tests have no sign, so take them from just beyond it.
             let beyond = settings.moved(&here.x, &(&here.tangent * 1e-7));
-            here.regularity = self.uncorrected(beyond, &here.tangent).map_or(0.0, |p| p.regularity);
+            here.regularity =
+                self.uncorrected(beyond, &here.tangent, &[&here]).map_or(0.0, |p| p.regularity);
         }
         findings.push(Finding { point: here.clone(), event: None });
         let (first, mut previous) = (here.clone(), None);
@@ -59,9 +60,11 @@ impl Corrector<'_> {
                 percent += 1;
                 progress.advance(1);
             }
-            match self.problem.accept(&here)? {
+            match self.locus.accept(&here)? {
                 Next::Continue => {}
-                Next::Refresh => here = self.uncorrected(here.x, &here.tangent)?,
+                Next::Refresh => {
+                    here = self.uncorrected(here.x.clone(), &here.tangent, &[&here])?
+                }
                 Next::Stop(end) => return Ok(end),
             }
             let step = loop {
@@ -90,13 +93,14 @@ impl Corrector<'_> {
     fn corner(&mut self, here: &Node) -> Option<Result<Advance, Error>> {
         let settings = self.settings;
         let toward = |tangent: &Vector| settings.moved(&here.x, &(tangent * HOP));
-        let mut tangent = self.uncorrected(toward(&here.tangent), &here.tangent).ok()?.tangent;
+        let mut tangent =
+            self.uncorrected(toward(&here.tangent), &here.tangent, &[here]).ok()?.tangent;
         if (&tangent - &here.tangent).norm() <= TURN {
             return None;
         }
         // The new tangent may face either way. One of them leads back to the side that `here` is on.
         let next = (0..2).find_map(|_| {
-            let found = self.correct(toward(&tangent), &tangent, 8).ok();
+            let found = self.correct(toward(&tangent), &tangent, &[here], 8).ok();
             let is_beyond = |next: &Node| {
                 next.tangent.dot(&tangent) > 1.0 - 1e-6
                     && settings.distance(&here.x, &next.x) < 2.0 * HOP
@@ -146,7 +150,8 @@ impl Corrector<'_> {
             normal.fill(0.0);
             normal[i] = here.tangent[i].signum();
         }
-        let (mut next, iterations) = self.correct(guess.clone(), &normal, 8)?;
+        let beside: Vec<_> = previous.into_iter().chain([here]).collect();
+        let (mut next, iterations) = self.correct(guess.clone(), &normal, &beside, 8)?;
         if next.regularity == 0.0 && end.is_some() {
             next.tangent = here.tangent.clone();
         }
@@ -183,7 +188,7 @@ impl Corrector<'_> {
         let near = self.between(a, b, share).ok()?;
         let gap = settings.chord(&near.x, &target);
         let guess = settings.moved(&near.x, &(&near.tangent * near.tangent.dot(&gap)));
-        let (point, _) = self.correct(guess, &near.tangent, 8).ok()?;
+        let (point, _) = self.correct(guess, &near.tangent, &[&near], 8).ok()?;
         let closed = settings.distance(&point.x, &target) <= 0.1 * settings.tolerance.sqrt();
         closed.then_some(point)
     }

@@ -3,8 +3,8 @@
 //! The manual of `BifurcationKit.jl` predicts the new branch from a normal form. Here the guess
 //! lies along a null vector normal to the old branch, and is tried at up to four distances.
 
-use super::corrector::Corrector;
-use super::{Node, Problem, Settings, Start};
+use super::dense::Dense;
+use super::{Guess, Locus, Node, Problem, Settings, Start, diverged};
 use crate::Error;
 use crate::numerics::{Vector, null_space};
 
@@ -13,12 +13,12 @@ use crate::numerics::{Vector, null_space};
 /// Where symmetry makes several eigenvalues vanish at once, `multiplicity` is their number, and
 /// the search is along a basis of the null space, which may miss some of the curves.
 pub fn branches_at(
-    problem: &mut dyn Problem,
+    problem: &mut impl Problem,
     point: &Node,
     multiplicity: usize,
     settings: &Settings,
 ) -> Result<Vec<Start>, Error> {
-    let bordered = Corrector { problem, settings }.bordered(&point.x, &point.tangent)?;
+    let bordered = Dense { problem, settings }.bordered(&point.x, &point.tangent)?;
     let directions = null_space(&bordered.jacobian, multiplicity).into_iter().flat_map(|vector| {
         // The half on which the largest component grows comes first.
         let vector = &vector * vector[vector.iamax()].signum();
@@ -37,19 +37,20 @@ pub fn branches_at(
 ///
 /// `direction` is in scaled unknowns, and normal to the curve that is not wanted. The start lies
 /// a little way out, where the Jacobian is regular again.
-pub fn branches_along(
-    problem: &mut dyn Problem,
+fn branches_along(
+    locus: &mut dyn Locus,
     x: &Vector,
     direction: &Vector,
     settings: &Settings,
 ) -> Result<Start, Error> {
-    let (mut corrector, direction) = (Corrector { problem, settings }, direction.normalize());
+    let normal = &direction.normalize();
     let mut attempt = |distance: f64| {
-        let guess = settings.moved(x, &(&direction * distance));
-        let (point, iterations) = corrector.correct(guess, &direction, 20)?;
+        let guess =
+            Guess { x: settings.moved(x, &(normal * distance)), normal, beside: &[], most: 20 };
+        let (point, iterations) = locus.correct(settings, guess)?;
         let reached = settings.distance(x, &point.x);
         if reached > 0.05 {
-            return Err(super::corrector::diverged(iterations, reached));
+            return Err(diverged(iterations, reached));
         }
         Ok(Start { x: point.x, direction: point.tangent })
     };

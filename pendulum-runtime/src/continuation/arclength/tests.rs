@@ -1,5 +1,5 @@
 use super::*;
-use crate::numerics::Matrix;
+use crate::numerics::{Linear, Matrix};
 use crate::{Dual, Scalar};
 
 type D = Dual<f64>;

@@ -13,17 +13,18 @@ use crate::{Error, Real};
 
 impl<R: Real, const N: usize, Output> Continuation<R, N, Output> {
     options! {
-        /// Sets the error allowed in one step of the integration and in the closing of each orbit,
-        /// 1e-11 by default. Bifurcations are bracketed to ten times that share of the range.
-        tolerance(tolerance: f64) => study.tracer.steps.tolerance = tolerance;
+        /// Sets the error allowed anywhere along each orbit, in natural scales: 1e-11 by default.
+        /// Bifurcations are bracketed to ten times that share of the range.
+        tolerance(tolerance: f64) => study.tracer.stepping.steps.tolerance = tolerance;
         /// Sets the first step, by default 1/200 of the range.
-        first_step(step: R) => study.tracer.steps.first_step = Some(step.to_f64());
+        first_step(step: R) => study.tracer.stepping.steps.first_step = Some(step.to_f64());
         /// Sets the longest step: by default 1/50 of the range, or the first step if that is longer.
-        max_step(step: R) => study.tracer.steps.max_step = Some(step.to_f64());
+        max_step(step: R) => study.tracer.stepping.steps.max_step = Some(step.to_f64());
         /// Sets the most steps each way on one branch, 2000 by default.
-        max_steps(steps: usize) => study.tracer.steps.max_steps = Some(steps);
-        /// Ends a branch of an autonomous model at this period, by default ten times its first.
-        max_period(period: R) => study.tracer.max_period = Some(period.to_f64());
+        max_steps(steps: usize) => study.tracer.stepping.steps.max_steps = Some(steps);
+        /// Ends a branch of an autonomous model at this period. By default that is ten times its
+        /// first, unless it is bound for a saddle.
+        max_period(period: R) => study.tracer.stepping.max_period = Some(period.to_f64());
     }
 }
 
@@ -45,5 +46,7 @@ impl<R: Real, const N: usize> Continuation<R, N, Diagram<R, N>> {
     options! {
         /// Sets how many times in a row the period may double, 3 by default.
         doublings(count: usize) => study.tracer.doublings = count;
+        /// Sets the most steps on all branches together, 10,000 by default.
+        total_steps(steps: usize) => study.tracer.total_steps = steps;
     }
 }

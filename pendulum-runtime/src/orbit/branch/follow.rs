@@ -1,30 +1,29 @@
-//! Follows one branch, names its events, and goes on to the branches that split from it.
+//! Follows one branch, and goes on to the branches that split from it.
 
-use core::f64::consts::PI;
 use std::sync::Arc;
 
-use super::family::{DOUBLING, OrbitFamily, ParentKind, TORUS};
-use super::origin::{self, BranchStart, Hopf};
-use super::{Kind, OrbitPoint};
+use super::Kind;
+use super::events::bifurcations;
+use super::origin::{self, Fork, Hopf};
+use super::solution::{Lineage, OrbitPoint};
 use crate::Error;
-use crate::continuation::arclength::{self, Event, Limit, Scale, Settings, Start, Test, Trace};
+use crate::continuation::arclength::{Event, Node, Settings, Start, Trace};
 use crate::continuation::{self, End, Range};
 use crate::model::Description;
-use crate::numerics::{Complex, Vector};
 use crate::orbit::cycle::Cycle;
-use crate::orbit::floquet::Floquet;
-use crate::orbit::shooting::{Regime, Shooting};
-use crate::settings::{Steps, require, require_count, require_positive};
+use crate::orbit::family::{OrbitFamily, Stepping};
+use crate::settings::require_count;
 
 type Path = continuation::Path<OrbitPoint>;
 type Survey = continuation::Survey<OrbitPoint>;
 
-/// The most branches of a diagram.
-const MOST_BRANCHES: usize = 64;
+/// The most branches that a diagram follows.
+const MOST_BRANCHES: usize = 256;
 
 pub enum Origin {
     Orbit(Arc<Cycle>),
     Hopf(Box<Hopf>),
+    Bifurcation(Box<OrbitPoint>),
 }
 
 /// The settings of a continuation of orbits.
@@ -37,44 +36,63 @@ pub struct OrbitStudy {
 
 #[derive(Clone, Copy)]
 pub struct OrbitTracer {
-    /// The tolerance is that of the integration.
-    pub steps: Steps<f64>,
-    pub max_period: Option<f64>,
+    pub stepping: Stepping,
     pub doublings: usize,
+    /// For all the branches that split off, together.
+    pub total_steps: usize,
 }
 
 impl OrbitStudy {
     pub fn new(model: &'static Description, origin: Origin, range: Result<Range, Error>) -> Self {
-        let steps = Steps { max_steps: Some(2000), ..Steps::new(1e-11) };
-        let tracer = OrbitTracer { steps, max_period: None, doublings: 3 };
+        let tracer =
+            OrbitTracer { stepping: Stepping::default(), doublings: 3, total_steps: 10_000 };
         Self { description: model, origin, range, tracer }
     }
 
     pub fn run(self, switch_branches: bool) -> Survey {
-        Survey::run(self.description, self.range, |survey| {
-            let tracer = OrbitTracer { steps: self.tracer.steps.for_newton()?, ..self.tracer };
-            require_positive("the longest period", tracer.max_period.unwrap_or(1.0))?;
+        let mut survey = Survey::run(self.description, self.range, |survey| {
+            let mut tracer =
+                OrbitTracer { stepping: self.tracer.stepping.checked()?, ..self.tracer };
             require_count("the number of doublings", tracer.doublings, 0..=10, "10 at most")?;
+            if !switch_branches {
+                tracer.total_steps = usize::MAX;
+            }
             let path = match self.origin {
                 Origin::Orbit(cycle) => tracer.through(survey, &cycle)?,
                 Origin::Hopf(hopf) => {
-                    let fork = origin::hopf(*hopf, &survey.range, tracer.steps.tolerance)?;
-                    tracer.fork(survey, fork, (End::Equilibrium, 0))?
+                    let fork = origin::hopf(*hopf, &survey.range, tracer.stepping.steps.tolerance)?;
+                    tracer.fork(survey, fork, End::Equilibrium)?
                 }
+                Origin::Bifurcation(point) => tracer.leave(survey, *point)?,
             };
             survey.paths.push(path);
             if !switch_branches {
                 return Ok(());
             }
-            survey.switch_branches(MOST_BRANCHES, |survey, _, point| match point.bifurcation {
-                Some((Kind::PeriodDoubling, _)) if point.doublings < tracer.doublings => {
-                    tracer.double(survey, point)
-                }
-                Some((Kind::BranchPoint, _)) => tracer.cross(survey, point),
-                _ => Ok(()),
-            })
-        })
+            survey.switch_branches(MOST_BRANCHES, |survey, _, point| tracer.switch(survey, point))
+        });
+        if switch_branches {
+            let paths = core::mem::take(&mut survey.paths);
+            for path in paths {
+                let images = survey.note(images(&path));
+                survey.paths.extend([path].into_iter().chain(images.into_iter().flatten()));
+            }
+        }
+        survey
     }
+}
+
+/// The mirror images of a branch, by each symmetry that broke on the way to it.
+fn images(path: &Path) -> Result<Vec<Path>, Error> {
+    let mut all = vec![path.clone()];
+    for mirror in path.solutions.iter().take(1).flat_map(|point| point.lineage.mirrors.iter().rev())
+    {
+        for k in 0..all.len() {
+            let solutions = all[k].solutions.iter().map(|point| point.mirrored(mirror));
+            all.push(Path { solutions: solutions.collect::<Result<_, _>>()?, ..*path });
+        }
+    }
+    Ok(all.split_off(1))
 }
 
 impl OrbitTracer {
@@ -82,142 +100,136 @@ impl OrbitTracer {
     fn through(&self, survey: &mut Survey, cycle: &Cycle) -> Result<Path, Error> {
         let range = survey.range;
         origin::check_regime(cycle, &range)?;
+        let lineage = Lineage { parents: origin::parents(cycle), ..Lineage::default() };
         Path::both_ways(|sign| {
-            let (mut family, x) = origin::through(cycle, &range, self.steps.tolerance)?;
-            range.require(x[x.len() - 1])?;
-            if is_subharmonic(&family.shooting) {
-                family.parent = ParentKind::HalfPeriod;
-                if family.departure(&x).norm() < 1e-3 {
-                    family.parent = ParentKind::None;
-                }
-            }
-            let settings = self.settings(&family.shooting, &x, &range)?;
-            let start = Start::along_parameter(x, sign * (range.to - range.from));
-            Ok(follow(survey, family, &start, &settings, (End::Closed, 0)))
+            let tolerance = self.stepping.steps.tolerance;
+            let family = OrbitFamily::through(cycle, &[range], tolerance, lineage.parents.clone())?;
+            let settings = family.settings(&self.stepping, range.length())?;
+            let start = Start::along_parameter(
+                family.outline(family.first()),
+                sign * (range.to - range.from),
+            );
+            Ok(self.follow(survey, family, (&start, settings), End::Closed, &lineage))
         })
     }
 
-    fn double(&self, survey: &mut Survey, point: &OrbitPoint) -> Result<(), Error> {
-        // A doubled branch that ends here has been followed from its other end.
-        let ends_here = |path: &Path| {
-            let last = path.solutions.last().filter(|_| path.ends[1] == End::Parent);
-            last.is_some_and(|last| last.repeats(point, 2.0, 1e-3, &path.range))
-        };
-        if !survey.paths.iter().any(ends_here) {
-            let fork = origin::doubled(point, &survey.range, self.steps.tolerance)?;
-            let path = self.fork(survey, fork, (End::Parent, point.doublings + 1))?;
-            survey.paths.push(path);
+    /// The ways out of a bifurcation.
+    fn forks(&self, point: &OrbitPoint, range: &Range) -> Result<Vec<Fork>, Error> {
+        match point.bifurcation {
+            Some((Kind::PeriodDoubling, _)) => {
+                Ok(vec![origin::doubled(point, range, self.stepping.steps.tolerance)?])
+            }
+            Some((Kind::BranchPoint, _)) => origin::crossing(point, range, &self.stepping),
+            _ => Err(Error::cannot(
+                "switch branches",
+                "no other orbits start at a fold or a torus point",
+            )),
         }
-        Ok(())
     }
 
-    fn cross(&self, survey: &mut Survey, point: &OrbitPoint) -> Result<(), Error> {
-        if survey.reaching(point).count() > 1 {
+    /// The branch that starts at one bifurcation, or crosses there.
+    fn leave(&self, survey: &mut Survey, mut point: OrbitPoint) -> Result<Path, Error> {
+        origin::check_regime(&point.cycle, &survey.range)?;
+        (point.lineage.doublings, point.lineage.mirrors) = (0, Vec::new());
+        let mut forks = self.forks(&point, &survey.range)?.into_iter();
+        let first = forks.next().map(|fork| self.fork(survey, fork, End::Parent));
+        let mut path = first.expect("there is a way out")?;
+        if let Some(fork) = forks.next().filter(|_| !path.is_closed()) {
+            let back = self.fork(survey, fork, End::Parent)?;
+            path.solutions.splice(..0, back.solutions.into_iter().rev());
+            path.ends[0] = back.ends[1];
+        }
+        Ok(path)
+    }
+
+    /// Adds the branches that start at a point, unless they have been followed from their other ends.
+    fn switch(&self, survey: &mut Survey, point: &OrbitPoint) -> Result<(), Error> {
+        let laps = match point.bifurcation {
+            Some((Kind::PeriodDoubling, _)) if point.lineage.doublings < self.doublings => 2.0,
+            Some((Kind::BranchPoint, _)) if survey.reaching(point).count() <= 1 => 1.0,
+            _ => return Ok(()),
+        };
+        if survey.paths.iter().any(|path| point.is_end_of(path, laps)) {
             return Ok(());
         }
-        let range = survey.range;
-        let (mut family, x) = origin::through(&point.cycle, &range, self.steps.tolerance)?;
-        let settings = self.settings(&family.shooting, &x, &range)?;
-        let starts = arclength::branches_at(&mut family, &point.node, 1, &settings)?;
-        for start in starts.iter().filter(|start| range.require(start.x[x.len() - 1]).is_ok()) {
-            let (mut family, _) = origin::through(&point.cycle, &range, self.steps.tolerance)?;
-            if point.doublings > 0 {
-                family.parent = ParentKind::HalfPeriod;
+        self.steps_left(survey)?;
+        let (mut failure, mut has_left) = (None, false);
+        for fork in self.forks(point, &survey.range)? {
+            match self.fork(survey, fork, End::Parent) {
+                Ok(path) => survey.paths.push(path),
+                Err(Error::OutOfRange { .. }) => continue,
+                Err(error) => {
+                    failure = Some(error);
+                    continue;
+                }
             }
-            let path = follow(survey, family, start, &settings, (End::Parent, point.doublings));
-            survey.paths.push(path);
+            has_left = true;
             if survey.paths.last().is_some_and(Path::is_closed) {
                 break;
             }
         }
-        Ok(())
+        failure.filter(|_| !has_left).map_or(Ok(()), Err)
     }
 
-    fn fork(
+    fn steps_left(&self, survey: &Survey) -> Result<usize, Error> {
+        let taken: usize = survey.paths.iter().map(|path| path.solutions.len()).sum();
+        Some(self.total_steps.saturating_sub(taken))
+            .filter(|&left| left > 0)
+            .ok_or(self.exhausted())
+    }
+
+    fn exhausted(&self) -> Error {
+        let reason = "its budget ran out; narrow the range, or raise `total_steps`";
+        Error::cannot("finish the diagram", reason).shown_by(
+            "the budget",
+            None,
+            self.total_steps as f64,
+        )
+    }
+
+    fn fork(&self, survey: &mut Survey, mut fork: Fork, first: End) -> Result<Path, Error> {
+        let mut settings = fork.family.settings(&self.stepping, survey.range.length())?;
+        let start = fork.start(&mut settings)?;
+        survey.range.require(start.x[start.x.len() - 1])?;
+        Ok(self.follow(survey, fork.family, (&start, settings), first, &fork.lineage))
+    }
+
+    /// The branch from `start`, given what lies before it.
+    fn follow(
         &self,
         survey: &mut Survey,
-        fork: BranchStart,
-        origin: (End, usize),
-    ) -> Result<Path, Error> {
-        let BranchStart { mut family, x, direction } = fork;
-        let settings = self.settings(&family.shooting, &x, &survey.range)?;
-        let start = arclength::branches_along(&mut family, &x, &direction, &settings)?;
-        survey.range.require(start.x[x.len() - 1])?;
-        Ok(follow(survey, family, &start, &settings, origin))
-    }
-
-    fn settings(&self, shooting: &Shooting, x: &Vector, range: &Range) -> Result<Settings, Error> {
-        let (states, last) = (shooting.states(), x.len() - 1);
-        let size = |i: usize| match i {
-            _ if i < states => PI * (shooting.segments as f64).sqrt(),
-            _ if i == last => range.length(),
-            _ => 2.0,
+        mut family: OrbitFamily,
+        (start, mut settings): (&Start, Settings),
+        first: End,
+        lineage: &Lineage,
+    ) -> Path {
+        let left = self.steps_left(survey).unwrap_or(0);
+        let is_last = left < settings.max_steps;
+        settings.max_steps = settings.max_steps.min(left);
+        let Trace { nodes, events, mut end } = family.trace(start, &settings, &self.stepping);
+        if is_last && matches!(end, Err(Error::StepBudget { .. })) {
+            end = Err(self.exhausted());
+        }
+        let floquets: Vec<_> = nodes.iter().map(|node| family.floquet(&node.reading)).collect();
+        let around =
+            |event: &Event| [&event.before, &event.after].map(|reading| family.floquet(reading));
+        let point = |(node, bifurcation): (&Node, _)| {
+            let (cycle, direction) = (
+                Arc::new(family.cycle(node)?),
+                node.tangent.component_mul(&settings.scales_at(&node.x)),
+            );
+            Ok(OrbitPoint {
+                parameter: node.parameter(),
+                direction,
+                cycle,
+                bifurcation,
+                lineage: lineage.clone(),
+            })
         };
-        let scales = (0..x.len()).map(size).map(Scale::uniform).collect();
-        let mut limits = vec![Limit::new(last, range.from, range.to)];
-        if !shooting.is_forced() {
-            let period = x[states].exp();
-            let longest = self.max_period.unwrap_or(10.0 * period);
-            let requirement = "above that of the first orbit";
-            require(longest >= period, "the longest period", longest, requirement)?;
-            let limit = Limit::new(states, f64::NEG_INFINITY, longest.ln());
-            limits.push(Limit { end: End::LongPeriod, ..limit });
-        }
-        let settings =
-            Settings::new(range.name, scales, limits).with_steps(self.steps, range.length());
-        // Newton's error is the square of its last correction.
-        let tolerance = (1e3 * self.steps.tolerance).min(1e-4);
-        Ok(Settings { tolerance, min_step: settings.first_step.min(1e-7), depth: 5, ..settings })
+        let points = nodes.iter().zip(bifurcations(&floquets, &events, around)).map(point);
+        let points = points
+            .map_while(|point| point.map_err(|error: Error| end = end.clone().and(Err(error))).ok())
+            .collect();
+        survey.path(points, first, end)
     }
-}
-
-/// The branch from `start`, given what lies before it and how many doublings led there.
-fn follow(
-    survey: &mut Survey,
-    mut family: OrbitFamily,
-    start: &Start,
-    settings: &Settings,
-    (first, doublings): (End, usize),
-) -> Path {
-    let Trace { nodes, events, mut end } = arclength::trace(&mut family, start, settings);
-    let mut points = Vec::new();
-    for (index, node) in nodes.into_iter().enumerate() {
-        let floquet = Floquet::unpacked(&node.reading.spectrum, family.shooting.dimension());
-        let event = events.iter().find(|event| event.index == index);
-        let bifurcation = event.and_then(|event| classify(event, &floquet));
-        match Cycle::new(family.shooting.clone(), &node.x, floquet) {
-            Ok(cycle) => {
-                points.push(OrbitPoint { node, cycle: Arc::new(cycle), bifurcation, doublings });
-            }
-            Err(error) => {
-                end = end.and(Err(error));
-                break;
-            }
-        }
-    }
-    survey.path(points, first, end)
-}
-
-/// Whether a forced orbit could become one of half its period.
-fn is_subharmonic(shooting: &Shooting) -> bool {
-    matches!(shooting.regime, Regime::Forced(multiple) if multiple % 2.0 == 0.0)
-        && shooting.segments.is_multiple_of(2)
-        && shooting.tangent.field.period().is_some()
-}
-
-/// What the multipliers confirm of an event.
-fn classify(event: &Event, floquet: &Floquet) -> Option<(Kind, Complex)> {
-    let near = |target: f64| floquet.nearest(target).filter(|value| (value - target).norm() < 0.05);
-    let unstable = |spectrum| Floquet::unpacked(spectrum, floquet.multipliers.len()).unstable();
-    // The torus test also jumps where a pair outside the circle meets the real axis.
-    let crossed = unstable(&event.before.spectrum).abs_diff(unstable(&event.after.spectrum)) >= 2;
-    let pair = floquet.pairs().min_by(|a, b| a.re.abs().total_cmp(&b.re.abs()));
-    let candidates = [
-        (Test::Branch, Kind::BranchPoint, near(1.0)),
-        (Test::Fold, Kind::Fold, near(1.0)),
-        (Test::Own(DOUBLING), Kind::PeriodDoubling, near(-1.0)),
-        (Test::Own(TORUS), Kind::Torus, pair.filter(|_| crossed).map(Complex::exp)),
-    ];
-    let mut found = candidates.into_iter().filter(|(test, ..)| event.tests.contains(test));
-    found.find_map(|(_, kind, multiplier)| Some((kind, multiplier?)))
 }

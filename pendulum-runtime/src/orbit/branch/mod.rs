@@ -1,17 +1,20 @@
 //! Periodic orbits along one parameter, and their bifurcations.
 
 mod builder;
-mod family;
+mod events;
 mod follow;
-mod origin;
+pub(super) mod origin;
 pub(super) mod solution;
 
 use core::fmt;
+use std::sync::Arc;
 
 use solution::OrbitPoint;
 
-use super::Orbit;
-use crate::continuation::{End, Path, Solution, branch_and_diagram};
+use super::curve::CurveStudy;
+use super::family::Stepping;
+use super::{CurveTracer, Orbit};
+use crate::continuation::{End, Path, Range, Solution, branch_and_diagram};
 use crate::numerics::{Complex, Verdict};
 use crate::table::Table;
 use crate::{Real, State};
@@ -29,9 +32,11 @@ pub enum Kind {
     PeriodDoubling,
     /// A complex pair leaves or enters the unit circle, and a second frequency appears.
     Torus,
+    /// A fold of cycles shrinks onto a Hopf point. Only at an end of a [`Curve`](super::Curve).
+    Bautin,
 }
 
-/// The words that tables hold: `fold`, `branch point`, `period doubling` and `torus`.
+/// The words that tables hold: `fold`, `branch point`, `period doubling`, `torus` and `Bautin`.
 impl fmt::Display for Kind {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.pad(match self {
@@ -39,6 +44,7 @@ impl fmt::Display for Kind {
             Self::BranchPoint => "branch point",
             Self::PeriodDoubling => "period doubling",
             Self::Torus => "torus",
+            Self::Bautin => "Bautin",
         })
     }
 }
@@ -58,7 +64,7 @@ pub struct Point<R, const N: usize> {
 }
 
 /// A point where a branch of orbits changes its stability, turns back, or meets another.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 #[non_exhaustive]
 pub struct Bifurcation<R, const N: usize> {
     /// What happens.
@@ -71,20 +77,37 @@ pub struct Bifurcation<R, const N: usize> {
     pub multiplier: Complex,
     /// The orbit.
     pub orbit: Orbit<R, N>,
+    point: Arc<OrbitPoint>,
+    /// The range over which it was found.
+    range: Range,
+}
+
+impl<R: fmt::Debug, const N: usize> fmt::Debug for Bifurcation<R, N> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = formatter.debug_struct("Bifurcation");
+        fields
+            .field("kind", &self.kind)
+            .field("parameter", &self.parameter)
+            .field("state", &self.state);
+        fields
+            .field("multiplier", &self.multiplier)
+            .field("orbit", &self.orbit)
+            .finish_non_exhaustive()
+    }
 }
 
 branch_and_diagram! {
     follow::OrbitStudy => OrbitPoint;
     /// The settings of [`Orbits::orbit_continuation`](crate::orbit::Orbits::orbit_continuation),
-    /// [`Orbit::continuation`] and [`Orbit::family`].
+    /// [`Orbit::continuation`], [`Orbit::family`] and [`Bifurcation::branch_off`].
     ///
     /// Steps are measured along the branch in the units of the parameter, with a change of the
     /// amplitude by π counting as the whole range.
     Continuation;
     /// A curve of periodic orbits over one parameter.
     Branch;
-    /// A branch of orbits, and those that it leads to through period doublings and branch points:
-    /// 64 at most.
+    /// A branch of orbits, and those that it leads to through period doublings and branch points.
+    /// Of two mirror images one is followed, and the other is its reflection.
     Diagram;
     /// A row for each point: `branch` (0), `parameter`, `period`, the coordinates and rates at
     /// `t = 0`, each coordinate's extremes (`l1.angle.min`, `l1.angle.max`), `verdict`,
@@ -112,11 +135,29 @@ impl<R: Real, const N: usize> Point<R, N> {
 }
 
 impl<R: Real, const N: usize> Bifurcation<R, N> {
+    /// Follows the branch that starts at this period doubling, or crosses at this branch point, while
+    /// the parameter stays between `from` and `to`. Of two mirror images it follows one.
+    pub fn branch_off(&self, from: R, to: R) -> Continuation<R, N> {
+        let Range { parameter, name, .. } = self.range;
+        let range = Range::of_energy(from, to).map(|range| Range { parameter, name, ..range });
+        let origin = follow::Origin::Bifurcation(Box::new(OrbitPoint::clone(&self.point)));
+        Continuation::of(follow::OrbitStudy::new(self.point.cycle.description(), origin, range))
+    }
+
+    /// Follows this fold, period doubling or torus point through the plane of two parameters, each
+    /// given as `(name, from, to)`. One of them is the parameter with which it was found.
+    pub fn curve(&self, x: (&str, R, R), y: (&str, R, R)) -> CurveTracer<R, N> {
+        let ranges = Range::pair(self.point.cycle.description(), [x, y]);
+        let (point, varied) = (OrbitPoint::clone(&self.point), self.range.name);
+        CurveTracer::of(CurveStudy { point, varied, ranges, stepping: Stepping::default() })
+    }
+
     fn all(path: &Path<OrbitPoint>) -> Vec<Self> {
         let bifurcation = |point: &OrbitPoint| {
             let ((kind, multiplier), Point { parameter, state, orbit, .. }) =
                 (point.bifurcation?, Point::new(point));
-            Some(Self { kind, parameter, state, multiplier, orbit })
+            let (point, range) = (Arc::new(point.clone()), path.range);
+            Some(Self { kind, parameter, state, multiplier, orbit, point, range })
         };
         path.solutions.iter().filter_map(bifurcation).collect()
     }

@@ -3,33 +3,63 @@
 use std::sync::Arc;
 
 use super::Kind;
-use crate::continuation::arclength::Node;
-use crate::continuation::{Range, Solution};
+use crate::Error;
+use crate::continuation::{End, Path, Range, Solution};
 use crate::model::Description;
-use crate::numerics::{Complex, Verdict};
+use crate::numerics::{Complex, Vector, Verdict};
 use crate::orbit::cycle::Cycle;
+use crate::orbit::family::Parent;
+use crate::orbit::mirror::Mirror;
 use crate::table::Table;
 
 /// The share of the range to which two branches agree on the place of a point that they share.
 const SHARED: f64 = 1e-6;
 
+/// How a branch came about.
+#[derive(Clone, Debug, Default)]
+pub struct Lineage {
+    pub doublings: usize,
+    /// The simpler motions on which it may end.
+    pub parents: Vec<Parent>,
+    /// The symmetries that broke on the way, each of which gives it an image.
+    pub mirrors: Vec<Mirror>,
+}
+
 #[derive(Clone, Debug)]
 pub struct OrbitPoint {
-    pub node: Node,
+    pub parameter: f64,
+    /// The change of the outline along the branch.
+    pub direction: Vector,
     pub cycle: Arc<Cycle>,
     /// With its critical multiplier.
     pub bifurcation: Option<(Kind, Complex)>,
-    /// How many period doublings led here.
-    pub doublings: usize,
+    pub lineage: Lineage,
 }
 
 impl OrbitPoint {
+    pub fn mirrored(&self, mirror: &Mirror) -> Result<Self, Error> {
+        let (collocation, mut image) = (&self.cycle.collocation, self.clone());
+        let samples = mirror.samples(collocation, self.direction.as_slice(), 0.0);
+        image.direction.as_mut_slice()[..samples.len()].copy_from_slice(&samples);
+        image.cycle = Arc::new(mirror.cycle(&self.cycle)?);
+        Ok(image)
+    }
+
+    /// Whether a branch ends here, on orbits of so many laps.
+    pub fn is_end_of(&self, path: &Path<Self>, laps: f64) -> bool {
+        let [.., before, last] = &path.solutions[..] else { return false };
+        // The last step came a good part of the way, and the parameter goes with its square.
+        let share =
+            (2.0 * (last.parameter - before.parameter).abs() / path.range.length()).max(SHARED);
+        path.ends[1] == End::Parent && last.repeats(self, laps, share.min(1e-3), &path.range)
+    }
+
     /// Whether this is `laps` times round the other orbit, in any phase, to within a share of the range.
-    pub fn repeats(&self, other: &Self, laps: f64, share: f64, range: &Range) -> bool {
-        let reach = 10.0 * share.sqrt();
+    fn repeats(&self, other: &Self, laps: f64, share: f64, range: &Range) -> bool {
+        let reach = (10.0 * share.sqrt()).max(0.02);
         let extremes =
             self.cycle.ranges.as_flattened().iter().zip(other.cycle.ranges.as_flattened());
-        let units = &self.cycle.shooting.units;
+        let units = &self.cycle.collocation.units;
         (self.parameter() - other.parameter()).abs() <= share * range.length()
             && (self.cycle.period / laps / other.cycle.period - 1.0).abs() <= reach
             && extremes.enumerate().all(|(i, (a, b))| (a - b).abs() <= reach * units[i / 2])
@@ -38,7 +68,7 @@ impl OrbitPoint {
 
 impl Solution for OrbitPoint {
     fn parameter(&self) -> f64 {
-        self.node.parameter()
+        self.parameter
     }
 
     fn spectrum(&self) -> &[Complex] {
@@ -63,12 +93,6 @@ impl Solution for OrbitPoint {
     }
 
     fn columns(table: Table, description: Option<&Description>, rows: &[&Self]) -> Table {
-        let columns = || description.into_iter().flat_map(Description::columns);
-        let coordinates = columns().take(description.map_or(0, Description::size));
-        let extremes = coordinates.flat_map(|name| [format!("{name}.min"), format!("{name}.max")]);
-        table
-            .with_numbers("period", rows.iter().map(|row| row.cycle.period))
-            .with_entries(columns(), rows, |row, i| row.cycle.start()[i])
-            .with_entries(extremes, rows, |row, i| row.cycle.ranges[i / 2][i % 2])
+        Cycle::columns(table, description, &rows.iter().map(|row| &*row.cycle).collect::<Vec<_>>())
     }
 }

@@ -73,7 +73,7 @@ impl Drawn for OrbitPoint {
 
     fn marks(&self, place: [f64; 2]) -> Vec<Series> {
         let marker = |kind| match kind {
-            Kind::Fold => Marker::Circle,
+            Kind::Fold | Kind::Bautin => Marker::Circle,
             Kind::BranchPoint => Marker::Ring,
             Kind::PeriodDoubling => Marker::Triangle,
             Kind::Torus => Marker::Diamond,

@@ -2,6 +2,7 @@
 
 mod branch;
 mod chaos;
+mod curve;
 mod periodic;
 
 use crate::continuation::plot::color;
@@ -23,7 +24,9 @@ fn unit_circle() -> Figure {
 
 fn stability(verdict: Verdict) -> (String, Color) {
     match verdict {
-        Verdict::Stable | Verdict::Marginal => (verdict.to_string(), color(verdict)),
+        Verdict::Stable | Verdict::Marginal | Verdict::Undecided => {
+            (verdict.to_string(), color(verdict))
+        }
         _ => ("unstable".into(), Color::RED),
     }
 }

@@ -58,17 +58,21 @@ impl FloquetMap {
     /// The stable regions, and the unstable ones by their largest multiplier μ. Those with no
     /// verdict are white.
     pub fn plot(&self) -> Figure {
-        let categories = [
+        let mut categories = vec![
             stability(Verdict::Stable),
             stability(Verdict::Marginal),
             ("unstable, μ > 1".into(), Color::PURPLE),
             ("unstable, μ < −1".into(), Color::ORANGE),
             ("unstable, μ complex".into(), Color::RED),
         ];
+        if self.verdicts().contains(&Some(Verdict::Undecided)) {
+            categories.push(stability(Verdict::Undecided));
+        }
         let category = |(verdict, multiplier): (&Option<Verdict>, &Complex)| {
             verdict.map(|verdict| match verdict {
                 Verdict::Stable => 0,
-                Verdict::Marginal | Verdict::Undecided => 1,
+                Verdict::Marginal => 1,
+                Verdict::Undecided => 5,
                 Verdict::Divergence => 2,
                 Verdict::Flutter => 3 + usize::from(multiplier.im != 0.0),
             })

@@ -1,0 +1,178 @@
+//! From one state and a period to a guess for the whole orbit.
+
+use core::f64::consts::TAU;
+
+use super::collocation::{Collocation, Profile};
+use super::search::{Search, TASK};
+use crate::Error;
+use crate::numerics::{Vector, scattered};
+
+/// The error allowed in simulating a guess, and the most steps backward, where damping blows up.
+const ROUGHLY: f64 = 1e-9;
+const STEPS_BACK: usize = 2000;
+
+/// A motion to begin with.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Shape {
+    /// That from the state, which stays near an orbit that is not too unstable.
+    Forward,
+    /// Half a period each way from the state, which halves the exponent by which it strays.
+    BothWays,
+    /// Rest under a forcing, and else a harmonic swing or an even rotation. It knows no instability.
+    Simple,
+}
+
+impl Search<'_> {
+    /// Whether the state is an equilibrium at all times.
+    pub fn is_at_rest(&self) -> bool {
+        let velocity =
+            |k| self.collocation.tangent.field.at(self.period * scattered(k).abs(), self.state);
+        (0..3).all(|k| velocity(k).iter().all(|&rate| rate == 0.0))
+    }
+
+    /// The equations with their turns and units, and a profile of this shape on a mesh that fits it.
+    pub fn guess(&self, shape: Shape) -> Result<(Collocation, Profile), Error> {
+        let (mut collocation, n) = (self.collocation.clone(), self.state.len() / 2);
+        let period;
+        (period, collocation.shift) = match shape {
+            Shape::Forward => self.lap()?,
+            _ => (self.period, self.shift(&Vector::zeros(2 * n))?),
+        };
+        let mut profile = self.sample(shape, &collocation, period, collocation.first_mesh())?;
+        let speeds = profile.states.chunks(n).skip(1).step_by(2).flatten();
+        let fastest = speeds.fold(0.0, |most, v| v.abs().max(most)) * collocation.frequency();
+        let frequency = (TAU / period).max(fastest / 2.0);
+        let factor = collocation.frequency() / frequency;
+        profile.states.chunks_mut(n).skip(1).step_by(2).flatten().for_each(|v| *v *= factor);
+        collocation.units.rows_mut(n, n).unscale_mut(factor);
+        for _ in 0..3 {
+            let needs = collocation.needs(&profile, true)?;
+            if needs.worst() <= 1.0 {
+                break;
+            }
+            profile =
+                self.sample(shape, &collocation, period, collocation.mesh(&profile, &needs)?)?;
+        }
+        collocation.held =
+            collocation.held.map(|(i, _)| (i, profile.mean()[i] * collocation.units[i]));
+        Ok((collocation, profile))
+    }
+
+    fn sample(
+        &self,
+        shape: Shape,
+        collocation: &Collocation,
+        period: f64,
+        mesh: std::sync::Arc<[f64]>,
+    ) -> Result<Profile, Error> {
+        let (d, shift) = (self.state.len(), &collocation.shift);
+        let mut profile = Profile::from_fn(mesh, d, |time, state| state[0] = time * period);
+        let times: Vec<_> = profile.states.iter().step_by(d).copied().collect();
+        let states = match shape {
+            Shape::Forward => self.simulate(&times)?,
+            Shape::BothWays => {
+                let (early, late) = times.split_at(times.partition_point(|&t| t < 0.5 * period));
+                let back: Vec<_> =
+                    late.iter().rev().map(|t| t - period).chain([-0.5 * period]).collect();
+                let mut states = self.simulate(&[early, &[0.5 * period]].concat())?;
+                let mut later = self.simulate(&back)?;
+                later.iter_mut().for_each(|state| *state += shift);
+                // The two halves miss each other. Each bends to meet the other halfway.
+                let gap = later.remove(late.len()) - states.remove(early.len());
+                states.extend(later.into_iter().rev());
+                let bend =
+                    |t: f64| (2.0 * (t / period - f64::from(t >= 0.5 * period))).powi(3) / 2.0;
+                states.into_iter().zip(&times).map(|(state, &t)| state + &gap * bend(t)).collect()
+            }
+            Shape::Simple => times.iter().map(|&t| self.simple(collocation, t / period)).collect(),
+        };
+        for (out, state) in profile.states.chunks_exact_mut(d).zip(states) {
+            (0..d).for_each(|i| out[i] = state[i] / collocation.units[i]);
+        }
+        Ok(Profile { unknowns: collocation.unknowns(period), ..profile })
+    }
+
+    /// [`Shape::Simple`], at a share of the period.
+    fn simple(&self, collocation: &Collocation, share: f64) -> Vector {
+        let (n, frequency) = (self.state.len() / 2, TAU / self.period);
+        let mut state = Vector::from_column_slice(self.state);
+        let slope = collocation.tangent.field.at(0.0, self.state);
+        for i in 0..n {
+            let drift = collocation.shift[i] / self.period;
+            let swings = !collocation.is_forced() || self.state[n + i] != 0.0;
+            let [v, a] = if swings { [slope[i] - drift, slope[n + i]] } else { [0.0; 2] };
+            let (sine, cosine) = (TAU * share).sin_cos();
+            state[i] += drift * share * self.period
+                + (v * sine + a * (1.0 - cosine) / frequency) / frequency;
+            state[n + i] = drift + v * cosine + a * sine / frequency;
+        }
+        state
+    }
+
+    /// The motion from the state at these times, which lead away from 0.
+    fn simulate(&self, times: &[f64]) -> Result<Vec<Vector>, Error> {
+        let end = times[times.len() - 1];
+        let mut motion = self.collocation.motion(0.0, self.state, self.period);
+        let settings = &mut motion.integrator.cursor.settings;
+        settings.tolerance = settings.tolerance.max(ROUGHLY);
+        if end < 0.0 {
+            settings.max_steps = Some(STEPS_BACK);
+        }
+        let (mut states, mut times) = (Vec::new(), times.iter().peekable());
+        motion.follow(end, &mut |step| {
+            while let Some(&t) = times.next_if(|t| t.abs() <= step.ends.to.abs()) {
+                let mut state = Vector::zeros(self.state.len());
+                step.at(t, state.as_mut_slice());
+                states.push(state);
+            }
+        })?;
+        Ok(states)
+    }
+
+    /// The period that the motion from the state suggests, and its turns in that time.
+    ///
+    /// Without a forcing, that is when it passes closest to the state again, if that is near the period.
+    pub fn lap(&self) -> Result<(f64, Vector), Error> {
+        let start = Vector::from_column_slice(self.state);
+        if self.collocation.is_forced() {
+            let travel = match self.turns {
+                Some(_) => Vector::zeros(start.len()),
+                None => &self.simulate(&[self.period])?[0] - start,
+            };
+            return Ok((self.period, self.shift(&travel)?));
+        }
+        let times: Vec<_> = (120..=300).map(|i| f64::from(i) / 200.0 * self.period).collect();
+        let travels: Vec<_> = self.simulate(&times)?.into_iter().map(|x| x - &start).collect();
+        let gap = |travel: &Vector| {
+            let shift = self.shift(travel).unwrap_or_else(|_| travel.scale(0.0));
+            (travel - shift).component_div(&self.collocation.units).norm()
+        };
+        let gaps: Vec<_> = travels.iter().map(gap).collect();
+        let dips = (1..gaps.len() - 1).filter(|&k| gaps[k] < gaps[k - 1].min(gaps[k + 1]));
+        let guessed = times.partition_point(|&t| t < self.period);
+        let closest = dips.min_by(|&a, &b| gaps[a].total_cmp(&gaps[b])).unwrap_or(guessed);
+        Ok((times[closest], self.shift(&travels[closest])?))
+    }
+
+    /// The turns that were asked for, or else those nearest to `travel` that the model allows.
+    fn shift(&self, travel: &Vector) -> Result<Vector, Error> {
+        let (field, n) = (&self.collocation.tangent.field, travel.len() / 2);
+        let is_angle = |i: usize| field.system.description.coordinate(i).is_angle();
+        let turns = |i: usize| match self.turns {
+            Some(turns) => f64::from(turns[i]),
+            None if is_angle(i) => (travel[i] / TAU).round(),
+            None => 0.0,
+        };
+        let shift = Vector::from_fn(2 * n, |i, _| if i < n { TAU * turns(i) } else { 0.0 });
+        let reason = if (0..n).any(|i| !is_angle(i) && shift[i] != 0.0) {
+            "a cart cannot make turns"
+        } else if shift.amax() == 0.0 || field.repeats(self.state, 0.0, &shift) {
+            return Ok(shift);
+        } else if self.turns.is_some() {
+            "those turns wind up a spring, so the motion cannot repeat"
+        } else {
+            return Ok(Vector::zeros(2 * n));
+        };
+        Err(Error::cannot(TASK, reason))
+    }
+}
