@@ -50,5 +50,5 @@ macro_rules! columns {
 }
 
 fn main() {
-    columns!(2 5 10 20 40 256);
+    columns!(2 5 10);
 }

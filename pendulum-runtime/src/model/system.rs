@@ -105,11 +105,6 @@ impl System {
         if self.description.time_dependent { Err(Error::TimeDependent { task }) } else { Ok(()) }
     }
 
-    /// Replaces what `out` holds by `R`.
-    pub fn write_forces(&self, p: &[First], t: First, motion: &[First], out: &mut Vec<First>) {
-        self.inverse_dynamics.write(along(p, t, motion), out);
-    }
-
     /// `R`, and its derivative by a parameter if one is named.
     pub fn forces(&self, t: f64, motion: &[f64], parameter: Option<usize>) -> (Vector, Vector) {
         let (p, motion) = (self.seeded(parameter), fixed(motion));

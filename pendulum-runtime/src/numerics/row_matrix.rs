@@ -1,8 +1,9 @@
-//! A matrix stored by rows, for the three operations on which collocation spends its time.
+//! A matrix stored by rows, for the operations on which collocation spends its time.
 //!
 //! The general routines of `nalgebra` work a column at a time in the baseline instructions. These
 //! add four rows at a time to a fifth, with the best instructions that the processor has.
 
+use core::array::from_fn;
 use core::ops::{Index, IndexMut};
 
 use fearless_simd::f64x4;
@@ -18,6 +19,8 @@ type Quad = [f64; 4];
 pub struct RowMatrix {
     rows: usize,
     columns: usize,
+    /// The length of a row in quads.
+    width: usize,
     quads: Vec<Quad>,
 }
 
@@ -26,9 +29,15 @@ pub fn padded(count: usize) -> usize {
     count.next_multiple_of(4)
 }
 
+/// `vec!` would ask for zeroed memory, which is slow for small sizes.
+fn zero_quads(count: usize) -> Vec<Quad> {
+    core::iter::repeat_n([0.0; 4], count).collect()
+}
+
 impl RowMatrix {
     pub fn zeros(rows: usize, columns: usize) -> Self {
-        Self { rows, columns, quads: vec![[0.0; 4]; padded(rows) * columns.div_ceil(4)] }
+        let width = columns.div_ceil(4);
+        Self { rows, columns, width, quads: zero_quads(padded(rows) * width) }
     }
 
     pub fn from_fn(
@@ -51,6 +60,12 @@ impl RowMatrix {
         self.columns
     }
 
+    /// Four entries of a row.
+    #[inline(always)]
+    pub fn quad(&mut self, row: usize, index: usize) -> &mut Quad {
+        &mut self.quads[row * self.width + index]
+    }
+
     pub fn to_matrix(&self) -> Matrix {
         Matrix::from_fn(self.rows, self.columns, |i, j| self[i][j])
     }
@@ -59,6 +74,27 @@ impl RowMatrix {
     pub fn times(&self, other: &Self) -> Self {
         debug_assert_eq!(self.columns, other.rows);
         dispatch(Product(self, other))
+    }
+
+    /// Appends `self · x` to `out`. `x` is at least as long as a padded row.
+    pub fn apply(&self, x: &[f64], out: &mut Vec<f64>) {
+        let x = x.as_chunks::<4>().0;
+        out.extend(self.quads.chunks_exact(self.width).take(self.rows).map(|row| {
+            let add = |sum: Quad, (a, b): (&Quad, &Quad)| from_fn(|i| sum[i] + a[i] * b[i]);
+            let sum = row.iter().zip(x).fold([0.0; 4], add);
+            (sum[0] + sum[2]) + (sum[1] + sum[3])
+        }));
+    }
+
+    /// Adds `weightsᵀ · self` to a padded row.
+    pub fn add_weighted_rows(&self, weights: &[f64], sum: &mut [f64]) {
+        for (row, &weight) in self.quads.chunks_exact(self.width).zip(weights) {
+            if weight != 0.0 {
+                for (sum, quad) in sum.as_chunks_mut::<4>().0.iter_mut().zip(row) {
+                    *sum = from_fn(|i| sum[i] + weight * quad[i]);
+                }
+            }
+        }
     }
 
     /// Turns `[A | B]` into `[· | A⁻¹ B]`, by Gaussian elimination with partial pivoting. `B` starts
@@ -89,12 +125,6 @@ impl RowMatrix {
         let q = Self::from_fn(rows, rows, |i, j| both[j][start + i]);
         (q, Self::from_fn(rows, self.columns, |i, j| both[i][j]))
     }
-
-    /// The length of a row in quads.
-    #[inline(always)]
-    fn width(&self) -> usize {
-        self.columns.div_ceil(4)
-    }
 }
 
 /// A row, with its padding.
@@ -103,20 +133,20 @@ impl Index<usize> for RowMatrix {
 
     #[inline(always)]
     fn index(&self, row: usize) -> &[f64] {
-        self.quads[row * self.width()..][..self.width()].as_flattened()
+        self.quads[row * self.width..][..self.width].as_flattened()
     }
 }
 
 impl IndexMut<usize> for RowMatrix {
     #[inline(always)]
     fn index_mut(&mut self, row: usize) -> &mut [f64] {
-        let width = self.width();
+        let width = self.width;
         self.quads[row * width..][..width].as_flattened_mut()
     }
 }
 
 #[inline(always)]
-fn mul_add<I: Isa>(a: f64x4<I>, b: f64x4<I>, c: f64x4<I>) -> f64x4<I> {
+pub fn mul_add<I: Isa>(a: f64x4<I>, b: f64x4<I>, c: f64x4<I>) -> f64x4<I> {
     if I::FUSED { a.mul_add(b, c) } else { a * b + c }
 }
 
@@ -157,7 +187,7 @@ impl Job for Product<'_> {
     fn run<I: Isa>(self, isa: I) -> RowMatrix {
         let Self(left, right) = self;
         let mut product = RowMatrix::zeros(left.rows, right.columns);
-        let (inner, width) = (left.width(), right.width());
+        let (inner, width) = (left.width, right.width);
         for i in 0..left.rows {
             let target = &mut product.quads[i * width..][..width];
             for k in 0..inner {
@@ -176,7 +206,7 @@ impl Job for Elimination<'_> {
 
     #[inline(always)]
     fn run<I: Isa>(self, isa: I) {
-        let (panels, width) = (self.0.rows.div_ceil(4), self.0.width());
+        let (panels, width) = (self.0.rows.div_ceil(4), self.0.width);
         let quads = &mut self.0.quads[..];
         for panel in 0..panels {
             let rows = &mut quads[4 * panel * width..];
@@ -184,13 +214,9 @@ impl Job for Elimination<'_> {
             pivot::<1>(&mut rows[width..], width, panel);
             pivot::<2>(&mut rows[2 * width..], width, panel);
             pivot::<3>(&mut rows[3 * width..], width, panel);
-            for k in 1..4 {
-                let (above, row) = rows.split_at_mut(k * width);
-                for p in 0..k {
-                    let (factor, source) = (-row[panel][p], &above[p * width + panel + 1..]);
-                    add_rows(isa, &mut row[panel + 1..width], [factor], source, 0);
-                }
-            }
+            forward::<I, 1>(isa, rows, width, panel);
+            forward::<I, 2>(isa, rows, width, panel);
+            forward::<I, 3>(isa, rows, width, panel);
             let (pivots, below) = rows.split_at_mut(4 * width);
             for row in below.chunks_exact_mut(width) {
                 let factors = negated(row[panel]);
@@ -199,15 +225,16 @@ impl Job for Elimination<'_> {
         }
         for panel in (0..panels).rev() {
             let (above, rows) = quads.split_at_mut(4 * panel * width);
-            for k in (0..4).rev() {
-                let (row, later) = rows[k * width..].split_at_mut(width);
-                let upper = row[panel];
-                for p in k + 1..4 {
-                    let source = &later[(p - k - 1) * width + panels..];
-                    add_rows(isa, &mut row[panels..], [-upper[p]], source, 0);
-                }
-                for quad in &mut row[panels..] {
-                    *quad = (f64x4::simd_from(isa, *quad) * upper[k]).into();
+            let [a, b, c, d] = [0, 1, 2, 3].map(|k| rows[k * width + panel]);
+            for j in panels..width {
+                let mut x = [f64x4::splat(isa, 0.0); 4];
+                for (k, upper) in [(3, d), (2, c), (1, b), (0, a)] {
+                    let mut sum = f64x4::simd_from(isa, rows[k * width + j]);
+                    for p in k + 1..4 {
+                        sum = mul_add(f64x4::splat(isa, -upper[p]), x[p], sum);
+                    }
+                    x[k] = sum * upper[k];
+                    rows[k * width + j] = x[k].into();
                 }
             }
             for row in above.chunks_exact_mut(width) {
@@ -218,29 +245,38 @@ impl Job for Elimination<'_> {
     }
 }
 
+/// Eliminates with the first `K` of `rows` in the next, beyond their panel.
+#[inline(always)]
+fn forward<I: Isa, const K: usize>(isa: I, rows: &mut [Quad], width: usize, panel: usize) {
+    let (above, row) = rows.split_at_mut(K * width);
+    let factors = *negated(row[panel]).first_chunk::<K>().expect("a panel has four rows");
+    add_rows(isa, &mut row[panel + 1..width], factors, &above[panel + 1..], width);
+}
+
 /// Brings the largest entry of column `C` of a panel to the first of `rows`, and eliminates below
 /// it within the panel. It leaves the pivot's inverse, and the factors, in that column.
 #[inline(always)]
 fn pivot<const C: usize>(rows: &mut [Quad], width: usize, panel: usize) {
     let (first, below) = rows.split_at_mut(width);
-    let (mut best, mut largest) = (None, first[panel][C].abs());
-    for row in below.chunks_exact_mut(width) {
-        if row[panel][C].abs() > largest {
-            largest = row[panel][C].abs();
-            best = Some(row);
+    let (mut best, mut largest, mut start) = (usize::MAX, first[panel][C].abs(), panel);
+    while let Some(quad) = below.get(start) {
+        if quad[C].abs() > largest {
+            (best, largest) = (start, quad[C].abs());
         }
+        start += width;
     }
-    if let Some(row) = best {
-        first[panel..].swap_with_slice(&mut row[panel..]);
+    if let Some(row) = below.get_mut(best..) {
+        first[panel..].swap_with_slice(&mut row[..width - panel]);
     }
     first[panel][C] = first[panel][C].recip();
     let upper = first[panel];
-    for row in below.chunks_exact_mut(width) {
-        let quad = &mut row[panel];
+    start = panel;
+    while let Some(quad) = below.get_mut(start) {
         quad[C] *= upper[C];
         for j in C + 1..4 {
             quad[j] -= quad[C] * upper[j];
         }
+        start += width;
     }
 }
 
@@ -252,8 +288,8 @@ impl Job for Reflections<'_> {
     #[inline(always)]
     fn run<I: Isa>(self, isa: I) -> f64 {
         let Self(matrix, count) = self;
-        let (rows, width, mut determinant) = (matrix.rows, matrix.width(), 1.0);
-        let mut room = vec![[0.0; 4]; rows.div_ceil(4) + width];
+        let (rows, width, mut determinant) = (matrix.rows, matrix.width, 1.0);
+        let mut room = zero_quads(rows.div_ceil(4) + width);
         let (normal, along) = room.split_at_mut(rows.div_ceil(4));
         for k in 0..count.min(rows.saturating_sub(1)) {
             let (column, mut square) = (normal.as_flattened_mut(), 0.0);

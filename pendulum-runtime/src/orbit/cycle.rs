@@ -79,11 +79,8 @@ impl Cycle {
     pub fn at(&self, t: f64) -> Result<Vector, Error> {
         let laps = (t / self.period).floor();
         let t = (t - laps * self.period).clamp(0.0, self.period);
-        let state = if self.collocation.resolution.is_rough {
-            self.motion(self.profile.locate(t / self.period).0).advance(t)?.into()
-        } else {
-            self.interpolated(t / self.period)
-        };
+        // The ends of the intervals are more exact than the polynomials between them.
+        let state = Vector::from(self.motion(self.profile.locate(t / self.period).0).advance(t)?);
         Ok(state + &self.collocation.shift * laps)
     }
 

@@ -1,9 +1,8 @@
 //! The stability of a forced motion over a grid of two parameters.
 
-use super::collocation::{Collocation, Regime};
+use super::collocation::{Collocation, OrbitModel, Regime};
 use super::search::Search;
 use super::solver::forced;
-use super::variational::TangentField;
 use crate::continuation::{Grid, Judged, Range, StabilityMap, with_parameters};
 use crate::numerics::{Complex, Verdict};
 use crate::settings::{Steps, builder, options, require_positive};
@@ -16,7 +15,7 @@ builder! {
 }
 
 pub struct FloquetStudy {
-    tangent: TangentField,
+    model: OrbitModel,
     guess: Vec<f64>,
     period: Option<f64>,
     tolerance: f64,
@@ -31,9 +30,9 @@ pub struct FloquetMap {
 }
 
 impl<R: Real, const N: usize> FloquetSweep<R, N> {
-    pub(super) fn new(tangent: TangentField, ranges: Result<[Range; 2], Error>) -> Self {
+    pub(super) fn new(model: OrbitModel, ranges: Result<[Range; 2], Error>) -> Self {
         let (guess, grid) = (vec![0.0; 2 * N], Grid::new(ranges));
-        Self::of(FloquetStudy { tangent, guess, period: None, tolerance: 1e-8, grid })
+        Self::of(FloquetStudy { model, guess, period: None, tolerance: 1e-8, grid })
     }
 
     options! {
@@ -65,7 +64,7 @@ impl<R: Real, const N: usize> FloquetSweep<R, N> {
 
 impl FloquetStudy {
     fn run(&self) -> Result<FloquetMap, Error> {
-        let (ranges, field) = (self.grid.ranges.clone()?, &self.tangent.field);
+        let (ranges, field) = (self.grid.ranges.clone()?, &self.model.tangent.field);
         let tolerance = Steps::new(self.tolerance).for_newton()?.tolerance;
         let refusal = |reason| Err(Error::cannot("compute a Floquet map", reason));
         if !field.system.description.time_dependent {
@@ -75,19 +74,22 @@ impl FloquetStudy {
             return refusal("the model states no `period`; add one, or set it with `.period(…)`");
         }
         let (map, multipliers) =
-            self.grid.run("Floquet map", (&self.tangent, &self.guess), &|tangent, at, seed| {
-                ranges.iter().zip(at).for_each(|(range, value)| tangent.field.set(range, value));
-                self.cell(tangent, seed.unwrap_or(&self.guess), tolerance)
+            self.grid.run("Floquet map", (&self.model, &self.guess), &|model, at, seed| {
+                ranges
+                    .iter()
+                    .zip(at)
+                    .for_each(|(range, value)| model.tangent.field.set(range, value));
+                self.cell(model, seed.unwrap_or(&self.guess), tolerance)
             })?;
         Ok(FloquetMap { map, multipliers })
     }
 
-    fn cell(&self, tangent: &TangentField, guess: &[f64], tolerance: f64) -> Judged {
-        let field = &tangent.field;
+    fn cell(&self, model: &OrbitModel, guess: &[f64], tolerance: f64) -> Judged {
+        let field = &model.tangent.field;
         field.check(0.0, guess)?;
         let period = self.period.or(field.period()).unwrap_or(f64::NAN);
         let regime = Regime::Forced(forced(field, guess, require_positive("the period", period)?)?);
-        let mut collocation = Collocation::new(tangent.clone(), regime, guess, period);
+        let mut collocation = Collocation::new(model.clone(), regime, guess, period);
         (collocation.resolution.longest, collocation.steps.tolerance) = (0.5, tolerance);
         let turns = vec![0; guess.len() / 2];
         let search =

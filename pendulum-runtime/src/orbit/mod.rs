@@ -38,6 +38,7 @@ use crate::compiled::instance;
 pub use crate::continuation::End;
 use crate::continuation::{self, Range};
 use crate::{Equations, Model, Real, State};
+use collocation::OrbitModel;
 use sampling::Sampler;
 use solver::OrbitSearch;
 use variational::TangentField;
@@ -86,7 +87,7 @@ pub trait Orbits<const N: usize>: Model<N> {
         from: Self::Real,
         to: Self::Real,
     ) -> Continuation<Self::Real, N> {
-        Continuation::at_hopf(TangentField::new(&instance(self)), hopf, [from, to])
+        Continuation::at_hopf(OrbitModel::new(&instance(self)), hopf, [from, to])
     }
 
     /// Judges an equilibrium or an orbit of a periodically forced model on a grid over two
@@ -97,7 +98,7 @@ pub trait Orbits<const N: usize>: Model<N> {
         y: (&str, Self::Real, Self::Real),
     ) -> FloquetSweep<Self::Real, N> {
         let ranges = Range::pair(Self::Equations::DESCRIPTION, [x, y]);
-        FloquetSweep::new(TangentField::new(&instance(self)), ranges)
+        FloquetSweep::new(OrbitModel::new(&instance(self)), ranges)
     }
 
     /// Measures the Lyapunov exponents along the run from `start` at time `from` until `to`.

@@ -149,7 +149,7 @@ fn require_settled(
 fn period_error(orbit: &Resolved) -> Option<f64> {
     let Converged { profile, linearization, .. } = &orbit.converged;
     let Linear { residual, jacobian } = linearization.equations(&[]);
-    let axis = Vector::from_fn(residual.len(), |i, _| f64::from(i == profile.dimension()));
+    let axis = Vector::from_fn(residual.len(), |i, _| f64::from(i == profile.dimension));
     let sensitivity = jacobian.transpose().lu().solve(&axis)?;
     let rounding = f64::EPSILON * largest(profile.states.iter().copied());
     Some(sensitivity.norm() * (orbit.gap + rounding) + sensitivity.dot(&residual).abs())

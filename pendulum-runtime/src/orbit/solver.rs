@@ -3,11 +3,10 @@
 use std::sync::Arc;
 
 use super::Orbit;
-use super::collocation::{Collocation, Regime};
+use super::collocation::{Collocation, OrbitModel, Regime};
 use super::cycle::{Cycle, REST};
 use super::field::VectorField;
 use super::search::Search;
-use super::variational::TangentField;
 use crate::model::{Instance, Kernels};
 use crate::numerics::Vector;
 use crate::progress::Progress;
@@ -72,8 +71,8 @@ pub fn forced(field: &VectorField, near: &[f64], period: f64) -> Result<f64, Err
 
 impl OrbitSearch {
     pub fn new(model: &Instance<impl Kernels>, guess: &[f64], period: f64) -> Self {
-        let tangent = TangentField::new(model);
-        let collocation = Collocation::new(tangent, Regime::Autonomous, guess, period);
+        let collocation =
+            Collocation::new(OrbitModel::new(model), Regime::Autonomous, guess, period);
         Self { collocation, guess: guess.to_vec(), period, segments: 4, settle: 0, turns: None }
     }
 

@@ -3,6 +3,8 @@
 mod array;
 mod dual;
 mod float;
+#[cfg(feature = "analysis")]
+mod gradient;
 mod isa;
 mod lanes;
 mod single;
@@ -14,6 +16,8 @@ pub use array::Array;
 pub(crate) use array::converted;
 pub use dual::Dual;
 pub use float::Real;
+#[cfg(feature = "analysis")]
+pub(crate) use gradient::Gradient;
 #[cfg(any(test, feature = "_testing"))]
 pub use isa::with_each_instruction_set;
 pub(crate) use isa::{Isa, Job, dispatch};

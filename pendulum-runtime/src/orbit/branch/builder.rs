@@ -6,8 +6,8 @@ use super::follow::{OrbitStudy, Origin};
 use super::origin::Hopf;
 use super::{Continuation, Diagram};
 use crate::continuation::{Bifurcation, Range};
+use crate::orbit::collocation::OrbitModel;
 use crate::orbit::cycle::Cycle;
-use crate::orbit::variational::TangentField;
 use crate::settings::options;
 use crate::{Error, Real};
 
@@ -33,10 +33,11 @@ impl<R: Real, const N: usize> Continuation<R, N> {
         Self::of(OrbitStudy::new(cycle.description(), Origin::Orbit(cycle), range))
     }
 
-    pub(crate) fn at_hopf(tangent: TangentField, point: &Bifurcation<R, N>, ends: [R; 2]) -> Self {
-        let (description, parameter) = (tangent.field.system.description, point.parameter.to_f64());
+    pub(crate) fn at_hopf(model: OrbitModel, point: &Bifurcation<R, N>, ends: [R; 2]) -> Self {
+        let (description, parameter) =
+            (model.tangent.field.system.description, point.parameter.to_f64());
         let &Bifurcation { kind, frequency, varied, state, .. } = point;
-        let hopf = Box::new(Hopf { tangent, kind, parameter, state: state.widened(), frequency });
+        let hopf = Box::new(Hopf { model, kind, parameter, state: state.widened(), frequency });
         let range = Range::new(description, (varied, ends[0], ends[1]));
         Self::of(OrbitStudy::new(description, Origin::Hopf(hopf), range))
     }

@@ -10,13 +10,12 @@ use crate::Error;
 use crate::continuation::arclength::{Guess, Locus, Node, Settings, Start, diverged};
 use crate::continuation::{Kind, Range};
 use crate::numerics::{Complex, Eigen, null_space};
-use crate::orbit::collocation::{Collocation, Profile, Regime};
+use crate::orbit::collocation::{Collocation, OrbitModel, Profile, Regime};
 use crate::orbit::cycle::Cycle;
 use crate::orbit::family::{OrbitFamily, Parent, Stepping};
 use crate::orbit::floquet::distance;
 use crate::orbit::mirror::Mirror;
 use crate::orbit::solver::forced;
-use crate::orbit::variational::TangentField;
 
 const TASK: &str = "follow the orbits";
 /// How far from a singular point the first orbit is looked for, in turn.
@@ -25,7 +24,7 @@ const DISTANCES: [f64; 5] = [1e-3, 1e-4, 1e-5, 1e-6, 1e-2];
 const UNCHANGED: f64 = 0.02;
 
 pub struct Hopf {
-    pub tangent: TangentField,
+    pub model: OrbitModel,
     pub kind: Kind,
     pub parameter: f64,
     pub state: Vec<f64>,
@@ -135,7 +134,8 @@ pub fn check_regime(cycle: &Cycle, range: &Range) -> Result<(), Error> {
 
 /// The cycles near a Hopf point are `x + ε Re(w e^{iωt})`, where `w` is the critical mode.
 pub fn hopf(hopf: Hopf, range: &Range, tolerance: f64) -> Result<Fork, Error> {
-    let Hopf { mut tangent, kind, parameter, state, frequency } = hopf;
+    let Hopf { mut model, kind, parameter, state, frequency } = hopf;
+    let tangent = &mut model.tangent;
     if kind != Kind::Hopf {
         return Err(Error::cannot(TASK, "the point is not a Hopf point"));
     }
@@ -151,7 +151,7 @@ pub fn hopf(hopf: Hopf, range: &Range, tolerance: f64) -> Result<Fork, Error> {
         return Err(Error::cannot(TASK, reason).shown_by(quantity, None, frequency));
     };
     let (d, period, shape) = (state.len(), TAU / frequency, eigen.right(critical));
-    let mut collocation = Collocation::new(tangent, Regime::Autonomous, &state, period);
+    let mut collocation = Collocation::new(model, Regime::Autonomous, &state, period);
     (collocation.varied, collocation.steps.tolerance) = (vec![*range], tolerance);
     let (mesh, units) = (collocation.first_mesh(), &collocation.units);
     let mut profile = Profile::from_fn(mesh.clone(), d, |_, out| {

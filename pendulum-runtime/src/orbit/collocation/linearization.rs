@@ -8,7 +8,7 @@ use super::scheme::{DEGREE, MAIN};
 use super::{Collocation, Phase, Profile, Regime};
 use crate::Error;
 use crate::model::Scope;
-use crate::numerics::{Condensed, Linear, Matrix, RowMatrix, Vector, largest, null_space};
+use crate::numerics::{Condensed, Linear, Matrix, RowMatrix, Vector, largest, null_space, padded};
 use crate::settings::require_positive;
 
 pub struct Linearization {
@@ -44,7 +44,7 @@ impl Collocation {
             }
         };
         let responses = (0..profile.intervals()).map(respond).collect::<Result<Vec<_>, _>>()?;
-        let transfers: Vec<_> = responses.iter().map(Response::end).collect();
+        let transfers: Vec<_> = responses.iter().map(|response| response.end(d)).collect();
 
         let (last, end) = (d + sensitivities.len(), profile.corner(profile.intervals()));
         let mut closing = RowMatrix::from_fn(d, last + 1, |i, j| f64::from(i == j));
@@ -60,7 +60,7 @@ impl Collocation {
         let rows = (0..d).map(|i| condensed.closure[i][..=last].to_vec()).collect();
         let mut defects: Vec<_> = (0..d).map(|i| closing[i][last]).collect();
         for response in &responses {
-            let of_entry = |e| largest((0..DEGREE).map(|point| response.row(point, e)[last]));
+            let of_entry = |e| largest((0..DEGREE).map(|point| response.0[point * d + e][last]));
             defects.extend((0..d).map(of_entry));
         }
         let mut linearization = Linearization { responses, transfers, condensed, rows, defects };
@@ -133,18 +133,17 @@ impl Collocation {
 
     /// The change of a profile for these values of `z`, and this share of the constant terms.
     pub fn change(&self, at: &Profile, by: &Linearization, z: &[f64], share: f64) -> Profile {
-        let (d, z) = (self.dimension(), [z, &[share]].concat());
-        let dot = |row: &[f64], z: &[f64]| row.iter().zip(z).map(|(a, b)| a * b).sum::<f64>();
-        let (mut states, mut local) = (Vec::with_capacity(at.states.len()), z.clone());
+        let (d, z) = (self.dimension(), [z, &[share, 0.0, 0.0, 0.0]].concat());
+        let (mut states, mut local) = (Vec::with_capacity(at.states.len()), Vec::new());
         states.extend_from_slice(&z[..d]);
         for (response, start) in by.responses.iter().zip(&by.condensed.starts) {
-            (0..d).for_each(|i| local[i] = dot(&start[i], &z));
-            for point in 0..DEGREE {
-                states.extend((0..d).map(|e| dot(response.row(point, e), &local)));
-            }
+            local.clear();
+            start.apply(&z, &mut local);
+            local.extend([0.0; 3]);
+            response.0.apply(&local, &mut states);
         }
         let unknowns = self.scales().zip(&z[d..]).map(|(scale, z)| scale * z).collect();
-        Profile { mesh: at.mesh.clone(), states, unknowns }
+        Profile { mesh: at.mesh.clone(), states, dimension: d, unknowns }
     }
 
     /// The disturbance of a solution that comes back reversed after a period, at a period doubling.
@@ -191,19 +190,15 @@ impl Linearization {
 
 fn weighted(responses: &[Response], condensed: &Condensed, weights: &[f64]) -> Vec<f64> {
     let (d, width) = (condensed.closure.rows(), condensed.closure.columns());
-    let (mut row, mut local) = (vec![0.0; width], vec![0.0; width]);
+    let (mut row, mut local) = (vec![0.0; padded(width)], vec![0.0; padded(width)]);
     row[..d].copy_from_slice(&weights[..d]);
-    let add = |sum: &mut [f64], factor: f64, term: &[f64]| {
-        if factor != 0.0 {
-            sum.iter_mut().zip(term).for_each(|(sum, term)| *sum += factor * term);
-        }
-    };
     for (k, weights) in weights[d..].chunks_exact(DEGREE * d).enumerate() {
-        local.fill(0.0);
-        for (point, weights) in weights.chunks_exact(d).enumerate() {
-            (0..d).for_each(|e| add(&mut local, weights[e], responses[k].row(point, e)));
+        if weights.iter().any(|&weight| weight != 0.0) {
+            local.fill(0.0);
+            responses[k].0.add_weighted_rows(weights, &mut local);
+            condensed.starts[k].add_weighted_rows(&local[..width], &mut row);
         }
-        (0..width).for_each(|j| add(&mut row, local[j], &condensed.starts[k][j]));
     }
+    row.truncate(width);
     row
 }

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use super::scheme::{CHECK, DEGREE};
+use super::scheme::{CHECK, DEGREE, LESSER};
 use super::{Collocation, Profile};
 use crate::Error;
 use crate::numerics::{Eigen, Matrix, largest, spaced};
@@ -17,6 +17,9 @@ const COARSEST: f64 = 2.0;
 const FINEST: f64 = 8.0;
 /// The error within an interval, over its length times the kink at its start.
 const KINK: f64 = 0.05;
+/// The errors allowed there, in tolerances, for the coordinates and for the rates. The ends, and with
+/// them the period and the multipliers, have nearly twice the order.
+const INTERIOR: [f64; 2] = [1e3, 1e4];
 /// The most numbers that the responses of all intervals may hold: a gigabyte.
 const MEMORY: usize = 1 << 27;
 
@@ -29,11 +32,13 @@ pub struct Resolution {
     pub is_rough: bool,
     /// The number of even times by which a continuation knows it. They are ends of rough intervals.
     pub samples: usize,
+    /// The largest error of a multiplier when it was last measured, and the orbits since then.
+    pub last_error: (f64, usize),
 }
 
 impl Default for Resolution {
     fn default() -> Self {
-        Self { longest: 0.25, is_rough: false, samples: 6 }
+        Self { longest: 0.25, is_rough: false, samples: 6, last_error: (f64::INFINITY, 0) }
     }
 }
 
@@ -50,7 +55,7 @@ impl Needs {
 
     /// Whether the next orbit of a branch would do better on a new mesh.
     pub fn is_stale(&self) -> bool {
-        self.worst() > 0.93 || intervals(&self.each) < 0.85 * self.each.len() as f64
+        self.worst() > 0.9 || intervals(&self.each) < 0.85 * self.each.len() as f64
     }
 }
 
@@ -71,7 +76,7 @@ impl Collocation {
     /// The needs of a solution. For a mere guess, only the disturbances that grow count.
     pub fn needs(&self, profile: &Profile, is_guess: bool) -> Result<Needs, Error> {
         let (count, period) = (profile.intervals(), self.period(profile));
-        let tolerance = if is_guess { 1e-5 } else { self.steps.tolerance };
+        let tolerance = if is_guess { 1e-8 } else { self.steps.tolerance };
         let own = |k: usize| {
             // A guess need not close.
             let k_or_next = if is_guess { k.max(1) } else { k };
@@ -106,7 +111,7 @@ impl Collocation {
         least: f64,
         only_growth: bool,
     ) -> Result<f64, Error> {
-        let order = 2.0 * CHECK.points() as f64;
+        let order = 2.0 * LESSER as f64;
         let allowed = (30.0 * tolerance * step / period / CHECK.error_constant).powf(1.0 / order);
         if !jacobian.iter().all(|x| x.is_finite()) {
             return Ok(least);
@@ -170,16 +175,16 @@ impl Collocation {
     }
 }
 
-/// The error of the polynomial of interval `k`, relative to 1 + its size.
+/// The error of the polynomial of interval `k`, relative to 1 + its size, and over [`INTERIOR`].
 ///
 /// The equations hold at the end of the interval before. By how much they fail at the start of this
 /// one shows in the kink between the two.
 fn error(profile: &Profile, k: usize) -> f64 {
-    let (d, count) = (profile.dimension(), profile.intervals());
+    let (d, count) = (profile.dimension, profile.intervals());
     let mut slopes = vec![0.0; 2 * d];
     let (left, right) = slopes.split_at_mut(d);
     profile.slope((k + count - 1) % count, DEGREE, left);
     profile.slope(k, 0, right);
-    let kink = largest(left.iter().zip(&*right).map(|(a, b)| a - b));
+    let kink = largest((0..d).map(|i| (left[i] - right[i]) / INTERIOR[2 * i / d]));
     KINK * profile.width(k) * kink / (1.0 + largest(profile.corner(k).iter().copied()))
 }

@@ -36,7 +36,9 @@ use super::motion::Motion;
 use super::variational::{TangentField, Variational};
 use crate::Error;
 use crate::continuation::Range;
+use crate::model::{Instance, Kernel, Kernels};
 use crate::numerics::Vector;
+use crate::scalar::Gradient;
 use crate::settings::Steps;
 
 /// What sets the period.
@@ -49,10 +51,27 @@ pub enum Regime {
     Conservative(f64),
 }
 
+/// A model with the kernels that collocation calls.
+#[derive(Clone)]
+pub struct OrbitModel {
+    pub tangent: TangentField,
+    inverse_dynamics: Kernel<Gradient>,
+}
+
+impl OrbitModel {
+    pub fn new(model: &Instance<impl Kernels>) -> Self {
+        Self {
+            tangent: TangentField::new(model),
+            inverse_dynamics: Kernel::inverse_dynamics(model),
+        }
+    }
+}
+
 /// The equations of a periodic orbit.
 #[derive(Clone)]
 pub struct Collocation {
     pub tangent: TangentField,
+    pub inverse_dynamics: Kernel<Gradient>,
     pub regime: Regime,
     pub varied: Vec<Range>,
     /// A length that no force depends on, such as a free cart's, and its mean.
@@ -78,11 +97,13 @@ struct Sensitivity {
 
 impl Collocation {
     /// With the default settings, and no turns.
-    pub fn new(tangent: TangentField, regime: Regime, near: &[f64], period: f64) -> Self {
+    pub fn new(model: OrbitModel, regime: Regime, near: &[f64], period: f64) -> Self {
+        let OrbitModel { tangent, inverse_dynamics } = model;
         Self {
             held: tangent.field.free_length(near).map(|i| (i, near[i])),
             units: tangent.field.units(TAU / period),
             tangent,
+            inverse_dynamics,
             regime,
             varied: Vec::new(),
             shift: Vector::zeros(near.len()),
@@ -230,7 +251,7 @@ pub struct Phase {
 
 impl Phase {
     pub fn new(through: Profile) -> Self {
-        let (d, n) = (through.dimension(), through.dimension() / 2);
+        let (d, n) = (through.dimension, through.dimension / 2);
         let (mut normal, mut square) = (vec![0.0; through.states.len()], 0.0);
         let nodes = normal.chunks_exact_mut(d).zip(through.states.chunks_exact(d));
         for ((normal, state), weight) in nodes.zip(through.quadrature()) {
@@ -248,6 +269,19 @@ impl Phase {
         if let std::borrow::Cow::Owned(through) = self.through.on(&profile.mesh) {
             *self = Self::new(through);
         }
+    }
+
+    /// The cosine of the angle between its rates and those of a profile.
+    pub fn cosine(&self, profile: &Profile) -> f64 {
+        let (d, other) = (profile.dimension, profile.on(&self.through.mesh));
+        let (mut product, mut square) = (0.0, 0.0);
+        let nodes = other.states.chunks_exact(d).zip(self.normal.chunks_exact(d));
+        for ((state, normal), weight) in nodes.zip(other.quadrature()) {
+            for (v, normal) in state[d / 2..].iter().zip(normal) {
+                (product, square) = (product + v * normal, square + weight * v * v);
+            }
+        }
+        product / square.sqrt()
     }
 
     fn along(&self, profile: &Profile) -> f64 {

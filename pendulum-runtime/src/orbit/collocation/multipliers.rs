@@ -8,7 +8,7 @@
 use super::interval::Intervals;
 use super::mesh::Needs;
 use super::profile::interpolate;
-use super::scheme::{CHECK, DEGREE};
+use super::scheme::{CHECK, DEGREE, LESSER};
 use super::{Collocation, Converged, Profile};
 use crate::Error;
 use crate::numerics::{Complex, Eigen, RowMatrix, largest, product_logarithms, scattered};
@@ -20,6 +20,10 @@ const MARGIN: f64 = 4.0;
 const ACCUMULATION: f64 = 10.0;
 /// The difference between the two schemes at which a finer mesh is called for, in those too.
 const BLURRED: f64 = 300.0;
+
+/// The most orbits in a row whose errors are not measured, and the factor that they get for that.
+const UNMEASURED: usize = 7;
+const GROWTH: f64 = 100.0;
 
 pub struct Measured {
     pub floquet: Floquet,
@@ -124,7 +128,7 @@ impl Collocation {
         Floquet::new(multipliers.collect(), self.dimension(), self.held.is_some())
     }
 
-    pub fn measure(&self, solution: &Converged, needs: &Needs) -> Result<Measured, Error> {
+    pub fn measure(&mut self, solution: &Converged, needs: &Needs) -> Result<Measured, Error> {
         let Converged { profile, linearization, offset } = solution;
         self.require_no_drift(profile)?;
         let (complements, transfers) = (self.complements(profile), &linearization.transfers);
@@ -132,10 +136,15 @@ impl Collocation {
 
         let is_rough = self.resolution.is_rough;
         let noise = (self.steps.tolerance * if is_rough { 10.0 } else { 1.0 }).max(*offset);
+        let leaks: Vec<_> = (0..transfers.len()).map(|k| complements.leak(transfers, k)).collect();
+        if let Some(floquet) =
+            self.assumed(&logarithms, noise.max(largest(leaks.iter().copied())), needs)
+        {
+            return Ok(Measured { floquet, gap: f64::INFINITY, blur: 0.0 });
+        }
         let lesser = (!is_rough).then(|| self.lesser_transfers(profile));
         let others = lesser.as_ref().unwrap_or(transfers);
-        let disturbed =
-            complements.logarithms(others, &|k| noise.max(complements.leak(transfers, k)))?;
+        let disturbed = complements.logarithms(others, &|k| noise.max(leaks[k]))?;
         let differences = |others: &[Complex]| -> Vec<f64> {
             let nearest =
                 |&one| others.iter().map(|&other| distance(one, other)).fold(1.0, f64::min);
@@ -156,6 +165,9 @@ impl Collocation {
         let floquet = self.floquet(logarithms.iter().zip(scatter).map(|(&logarithm, scatter)| {
             Multiplier { logarithm, error: MARGIN * scatter + least }
         }));
+        if !self.varied.is_empty() && blur <= 1.0 {
+            self.resolution.last_error = (largest(floquet.free.iter().map(|one| one.error)), 0);
+        }
         let gap = lesser.map_or(self.steps.tolerance * profile.spread().min(1.0), |transfers| {
             let d = self.dimension();
             transfers.iter().flat_map(|end| (0..d).map(|i| end[i][d].powi(2))).sum::<f64>().sqrt()
@@ -163,15 +175,32 @@ impl Collocation {
         Ok(Measured { floquet, gap, blur })
     }
 
+    /// Along a branch the errors change slowly. So they are not measured on every orbit, as long as
+    /// many times the last ones would leave each multiplier well clear of the unit circle.
+    fn assumed(&mut self, logarithms: &[Complex], noise: f64, needs: &Needs) -> Option<Floquet> {
+        let (last, since) = &mut self.resolution.last_error;
+        let error = GROWTH * last.max(noise);
+        let is_clear = |logarithm: &Complex| logarithm.re.abs() > GROWTH * error;
+        if *since >= UNMEASURED
+            || error > 1e-4
+            || !needs.covers_disturbances
+            || !logarithms.iter().all(is_clear)
+        {
+            return None;
+        }
+        *since += 1;
+        Some(self.floquet(logarithms.iter().map(|&logarithm| Multiplier { logarithm, error })))
+    }
+
     fn lesser_transfers(&self, profile: &Profile) -> Vec<RowMatrix> {
         let d = self.dimension();
         let mut intervals = Intervals::new(self, profile, &CHECK, &[]);
-        let mut states = vec![0.0; CHECK.nodes.len() * d];
+        let mut states = vec![0.0; (LESSER + 1) * d];
         let transfer = |k: usize| {
-            for (&theta, state) in CHECK.nodes.iter().zip(states.chunks_exact_mut(d)) {
-                interpolate(profile.interval(k), theta, state);
+            for (node, state) in states.chunks_exact_mut(d).enumerate() {
+                interpolate(profile.interval(k), CHECK.node(node), state);
             }
-            intervals.collocated(&states, [profile.mesh[k], profile.mesh[k + 1]]).end()
+            intervals.collocated(&states, [profile.mesh[k], profile.mesh[k + 1]]).end(d)
         };
         (0..profile.intervals()).map(transfer).collect()
     }

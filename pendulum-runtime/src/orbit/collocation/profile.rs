@@ -14,6 +14,8 @@ pub struct Profile {
     pub mesh: Arc<[f64]>,
     /// The state at 0, and then at each point of each interval.
     pub states: Vec<f64>,
+    /// The length of a state.
+    pub dimension: usize,
     /// The unknowns that are no states, as [`Collocation`](super::Collocation) lists them.
     pub unknowns: Vec<f64>,
 }
@@ -21,7 +23,7 @@ pub struct Profile {
 /// The time of each state of a profile on this mesh.
 fn times(mesh: &[f64]) -> impl Iterator<Item = f64> {
     let points = mesh.windows(2).flat_map(|ends| {
-        MAIN.nodes[1..].iter().map(|theta| ends[1] - (1.0 - theta) * (ends[1] - ends[0]))
+        MAIN.points.iter().map(|theta| ends[1] - (1.0 - theta) * (ends[1] - ends[0]))
     });
     core::iter::once(0.0).chain(points)
 }
@@ -31,16 +33,11 @@ impl Profile {
     pub fn from_fn(mesh: Arc<[f64]>, d: usize, mut write: impl FnMut(f64, &mut [f64])) -> Self {
         let mut states = vec![0.0; ((mesh.len() - 1) * DEGREE + 1) * d];
         times(&mesh).zip(states.chunks_exact_mut(d)).for_each(|(time, state)| write(time, state));
-        Self { mesh, states, unknowns: Vec::new() }
+        Self { mesh, states, dimension: d, unknowns: Vec::new() }
     }
 
     pub fn intervals(&self) -> usize {
         self.mesh.len() - 1
-    }
-
-    /// The length of a state.
-    pub fn dimension(&self) -> usize {
-        self.states.len() / (self.intervals() * DEGREE + 1)
     }
 
     pub fn width(&self, k: usize) -> f64 {
@@ -49,13 +46,13 @@ impl Profile {
 
     /// The states of interval `k`, both ends included.
     pub fn interval(&self, k: usize) -> &[f64] {
-        let d = self.dimension();
+        let d = self.dimension;
         &self.states[k * DEGREE * d..][..(DEGREE + 1) * d]
     }
 
     /// The state at `mesh[k]`.
     pub fn corner(&self, k: usize) -> &[f64] {
-        let d = self.dimension();
+        let d = self.dimension;
         &self.states[k * DEGREE * d..][..d]
     }
 
@@ -72,8 +69,8 @@ impl Profile {
 
     /// The states at `count` even times from 0 on.
     pub fn samples(&self, count: usize) -> Vec<f64> {
-        let mut samples = vec![0.0; count * self.dimension()];
-        for (j, state) in samples.chunks_exact_mut(self.dimension()).enumerate() {
+        let mut samples = vec![0.0; count * self.dimension];
+        for (j, state) in samples.chunks_exact_mut(self.dimension).enumerate() {
             self.at(j as f64 / count as f64, state);
         }
         samples
@@ -81,7 +78,7 @@ impl Profile {
 
     /// The weights of the states whose sum is the product of `normal` with the samples.
     pub fn weights_of_samples(&self, normal: &[f64]) -> Vec<f64> {
-        let (d, mut weights) = (self.dimension(), vec![0.0; self.states.len()]);
+        let (d, mut weights) = (self.dimension, vec![0.0; self.states.len()]);
         for (j, part) in normal.chunks_exact(d).enumerate() {
             let (k, theta) = self.locate(j as f64 / (normal.len() / d) as f64);
             for (node, share) in weights[k * DEGREE * d..].chunks_exact_mut(d).zip(basis(theta)) {
@@ -98,7 +95,7 @@ impl Profile {
     }
 
     pub fn mean(&self) -> Vec<f64> {
-        let mut mean = vec![0.0; self.dimension()];
+        let mut mean = vec![0.0; self.dimension];
         for (state, weight) in self.states.chunks_exact(mean.len()).zip(self.quadrature()) {
             mean.iter_mut().zip(state).for_each(|(sum, x)| *sum += weight * x);
         }
@@ -112,12 +109,14 @@ impl Profile {
 
     /// The slope of the polynomial of interval `k` at one of its nodes.
     pub fn slope(&self, k: usize, node: usize, out: &mut [f64]) {
-        differentiate(self.interval(k), &MAIN.derivative[node], self.width(k), out);
+        weigh_rises(self.interval(k), &MAIN.derivative[node], out);
+        let factor = self.width(k).recip();
+        out.iter_mut().for_each(|slope| *slope *= factor);
     }
 
     /// The least and the greatest value of each coordinate.
     pub fn ranges(&self) -> Vec<[f64; 2]> {
-        let (d, n) = (self.dimension(), self.dimension() / 2);
+        let (d, n) = (self.dimension, self.dimension / 2);
         let mut ranges: Vec<_> = self.states[..n].iter().map(|&q| [q; 2]).collect();
         for states in (0..self.intervals()).map(|k| self.interval(k)) {
             let at = |entry: usize, theta: f64| {
@@ -127,8 +126,8 @@ impl Profile {
                 for (i, [low, high]) in ranges.iter_mut().enumerate() {
                     (*low, *high) = (low.min(after[i]), high.max(after[i]));
                     if before[n + i] * after[n + i] < 0.0 {
-                        let first = (MAIN.nodes[node], before[n + i]);
-                        let last = (MAIN.nodes[node + 1], after[n + i]);
+                        let first = (MAIN.node(node), before[n + i]);
+                        let last = (MAIN.node(node + 1), after[n + i]);
                         // The coordinate's error is the square of the time's.
                         let turn = root(&mut |x| at(n + i, x), first, last, f64::EPSILON.sqrt());
                         (*low, *high) = (low.min(at(i, turn)), high.max(at(i, turn)));
@@ -144,7 +143,13 @@ impl Profile {
         if Arc::ptr_eq(mesh, &self.mesh) {
             return Cow::Borrowed(self);
         }
-        let moved = Self::from_fn(mesh.clone(), self.dimension(), |time, out| self.at(time, out));
+        let (d, mut k) = (self.dimension, 0);
+        let moved = Self::from_fn(mesh.clone(), d, |time, out| {
+            while k + 1 < self.intervals() && self.mesh[k + 1] < time {
+                k += 1;
+            }
+            interpolate(&self.states[k * DEGREE * d..], (time - self.mesh[k]) / self.width(k), out);
+        });
         Cow::Owned(Self { unknowns: self.unknowns.clone(), ..moved })
     }
 
@@ -156,11 +161,7 @@ impl Profile {
             .iter()
             .zip(shift.iter().cycle())
             .map(|(x, shift)| sign * x + shift);
-        Self {
-            mesh,
-            states: self.states.iter().copied().chain(later).collect(),
-            unknowns: self.unknowns.clone(),
-        }
+        Self { mesh, states: self.states.iter().copied().chain(later).collect(), ..self.clone() }
     }
 
     pub fn entries(&self) -> impl Iterator<Item = f64> {
@@ -186,20 +187,24 @@ impl Profile {
     }
 }
 
-/// The state at θ, from the states of an interval. Differences keep a constant exact.
+/// The state at θ, from the states of an interval.
 pub fn interpolate(states: &[f64], theta: f64, out: &mut [f64]) {
-    differentiate(states, &basis(theta), 1.0, out);
+    weigh_rises(states, basis(theta).last_chunk::<DEGREE>().expect("it is one longer"), out);
     out.iter_mut().zip(states).for_each(|(x, first)| *x += first);
 }
 
-/// The weighted sum of how far each state is from the first, divided by `width`.
-pub fn differentiate(states: &[f64], weights: &[f64], width: f64, out: &mut [f64]) {
-    let (first, later) = states.split_at(out.len());
-    out.fill(0.0);
-    for (state, weight) in later.chunks_exact(out.len()).zip(&weights[1..]) {
-        for ((sum, x), first) in out.iter_mut().zip(state).zip(first) {
-            *sum += weight * (x - first);
+/// The weighted sum of how far each later state is from the first, which keeps a constant exact.
+#[inline]
+fn weigh_rises<const M: usize>(states: &[f64], weights: &[f64; M], out: &mut [f64]) {
+    // A state has an even length, and two numbers fill a register.
+    let (pairs, sums) = (states.as_chunks::<2>().0, out.as_chunks_mut::<2>().0);
+    let n = sums.len();
+    for (i, out) in sums.iter_mut().enumerate() {
+        let (column, mut sum) = (&pairs[i..][..=M * n], [0.0; 2]);
+        for j in 0..M {
+            let (first, later) = (column[0], column[(j + 1) * n]);
+            sum = [0, 1].map(|half| sum[half] + weights[j] * (later[half] - first[half]));
         }
+        *out = sum;
     }
-    out.iter_mut().for_each(|sum| *sum /= width);
 }

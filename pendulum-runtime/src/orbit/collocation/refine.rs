@@ -2,7 +2,7 @@
 
 use super::mesh::Needs;
 use super::multipliers::Measured;
-use super::scheme::CHECK;
+use super::scheme::LESSER;
 use super::{Collocation, Linearization, Profile};
 use crate::Error;
 use crate::numerics::largest;
@@ -60,7 +60,7 @@ impl Collocation {
                 if blur <= 1.0 {
                     return Ok(Resolved { converged, floquet, needs, gap });
                 }
-                let factor = 1.15 * blur.powf(0.5 / CHECK.points() as f64);
+                let factor = 1.15 * blur.powf(0.5 / LESSER as f64);
                 let widths = (0..needs.each.len()).map(|k| converged.profile.width(k));
                 self.resolution.longest = largest(widths) / factor;
                 needs = self.needs(&converged.profile, false)?;

@@ -3,71 +3,85 @@
 //! This is the Radau IIA method. With m points its polynomial has the order m, and its end the order
 //! 2m − 1. Unlike Gauss points, these let a stiff mode die out, so its multiplier is near 0.
 
+use core::array::from_fn;
 use core::f64::consts::TAU;
 use std::sync::LazyLock;
 
-use crate::numerics::{Matrix, RowMatrix};
+use crate::numerics::Matrix;
 
 /// The points of an interval of an orbit, which is also the degree of its polynomial.
-pub const DEGREE: usize = 10;
+pub const DEGREE: usize = 12;
 
-/// The scheme of orbits.
-pub static MAIN: LazyLock<Scheme> = LazyLock::new(|| Scheme::new(DEGREE));
-/// A lesser one, whose results differ from those of [`MAIN`] by more than their error.
-pub static CHECK: LazyLock<Scheme> = LazyLock::new(|| Scheme::new(DEGREE - 1));
+/// The degree of a lesser scheme, whose results differ by more than the error of the main one's.
+pub const LESSER: usize = DEGREE - 1;
 
-pub struct Scheme {
-    /// 0 and then the points, the last of which is 1.
-    pub nodes: Vec<f64>,
-    /// `1 / Π (nodes[i] − nodes[j])` over all other `j`.
+pub static MAIN: LazyLock<Scheme<DEGREE>> = LazyLock::new(Scheme::new);
+pub static CHECK: LazyLock<Scheme<LESSER>> = LazyLock::new(Scheme::new);
+
+/// Its *nodes* are 0 and then the `M` points.
+pub struct Scheme<const M: usize> {
+    /// The last is 1.
+    pub points: [f64; M],
+    /// For each node, 1 over the product of its distances from the others.
     barycentric: Vec<f64>,
-    /// Gives the polynomial's slope at each node from its values at the nodes.
-    pub derivative: RowMatrix,
-    /// Gives its rise to each point from its slopes at the points.
-    pub butcher: RowMatrix,
+    /// Gives the polynomial's slope at each node from its rise to each point.
+    pub derivative: Vec<[f64; M]>,
+    /// The sum of the row of each point.
+    pub derivative_sums: [f64; M],
+    /// Gives its rise to each point from its slope at each point.
+    pub butcher: [[f64; M]; M],
     /// `c`, where one interval gets `eᶻ` wrong by a share of `c z²ᵐ`.
     pub error_constant: f64,
 }
 
-impl Scheme {
-    fn new(m: usize) -> Self {
-        let nodes: Vec<_> = (0..=m).map(|i| if i == 0 { 0.0 } else { point(m, m - i) }).collect();
-        let others = |i: usize| (0..=m).filter(move |&j| j != i);
-        let barycentric: Vec<_> = (0..=m)
+impl<const M: usize> Scheme<M> {
+    fn new() -> Self {
+        let points = from_fn(|i| point(M, M - 1 - i));
+        let nodes = [&[0.0], &points[..]].concat();
+        let others = |i: usize| (0..=M).filter(move |&j| j != i);
+        let barycentric: Vec<_> = (0..=M)
             .map(|i| others(i).map(|j| nodes[i] - nodes[j]).product::<f64>().recip())
             .collect();
         let entry = |i: usize, j: usize| barycentric[j] / barycentric[i] / (nodes[i] - nodes[j]);
-        let derivative = RowMatrix::from_fn(m + 1, m + 1, |i, j| {
-            if i == j { -others(i).map(|j| entry(i, j)).sum::<f64>() } else { entry(i, j) }
-        });
-        let inner = Matrix::from_fn(m, m, |i, j| derivative[i + 1][j + 1]);
+        let row = |i: usize| {
+            from_fn(|j| {
+                if i == j + 1 {
+                    -others(i).map(|j| entry(i, j)).sum::<f64>()
+                } else {
+                    entry(i, j + 1)
+                }
+            })
+        };
+        let derivative: Vec<[f64; M]> = (0..=M).map(row).collect();
+        let inner = Matrix::from_fn(M, M, |i, j| derivative[i + 1][j]);
         let inverse = inner.lu().try_inverse().expect("the nodes are distinct");
-        let butcher = RowMatrix::from_fn(m, m, |i, j| inverse[(i, j)]);
+        let butcher = from_fn(|i| from_fn(|j| inverse[(i, j)]));
         let factorial = |k: usize| (1..=k).map(|i| i as f64).product::<f64>();
         let error_constant =
-            factorial(m) * factorial(m - 1) / factorial(2 * m) / factorial(2 * m - 1);
-        Self { nodes, barycentric, derivative, butcher, error_constant }
+            factorial(M) * factorial(M - 1) / factorial(2 * M) / factorial(2 * M - 1);
+        let derivative_sums = from_fn(|i| derivative[i + 1].iter().sum());
+        Self { points, barycentric, derivative, derivative_sums, butcher, error_constant }
     }
 
-    pub fn points(&self) -> usize {
-        self.nodes.len() - 1
+    pub fn node(&self, index: usize) -> f64 {
+        if index == 0 { 0.0 } else { self.points[index - 1] }
     }
 
     /// The weights of the quadrature at the points.
-    pub fn weights(&self) -> &[f64] {
-        &self.butcher[self.points() - 1][..self.points()]
+    pub fn weights(&self) -> &[f64; M] {
+        &self.butcher[M - 1]
     }
 }
 
 /// The weight of each node of [`MAIN`] in the polynomial's value at θ.
 pub fn basis(theta: f64) -> [f64; DEGREE + 1] {
-    let Scheme { nodes, barycentric, .. } = &*MAIN;
+    let scheme = &*MAIN;
     let (mut weights, mut before, mut after) = ([1.0; DEGREE + 1], 1.0, 1.0);
-    for i in 0..=DEGREE {
+    for (i, barycentric) in scheme.barycentric[..=DEGREE].iter().enumerate() {
         let j = DEGREE - i;
-        weights[i] *= before * barycentric[i];
+        weights[i] *= before * barycentric;
         weights[j] *= after;
-        (before, after) = (before * (theta - nodes[i]), after * (theta - nodes[j]));
+        (before, after) = (before * (theta - scheme.node(i)), after * (theta - scheme.node(j)));
     }
     weights
 }
@@ -92,9 +106,11 @@ mod tests {
 
     #[test]
     fn the_quadrature_is_exact_up_to_twice_the_degree_less_two() {
-        for scheme in [&*MAIN, &*CHECK] {
-            for power in (0..).take(2 * scheme.points() - 1) {
-                let terms = scheme.weights().iter().zip(&scheme.nodes[1..]);
+        for (weights, points) in
+            [(&MAIN.weights()[..], &MAIN.points[..]), (CHECK.weights(), &CHECK.points)]
+        {
+            for power in (0..).take(2 * points.len() - 1) {
+                let terms = weights.iter().zip(points);
                 let sum: f64 = terms.map(|(weight, node)| weight * node.powi(power)).sum();
                 assert!((sum * f64::from(power + 1) - 1.0).abs() < 1e-14, "{power}: {sum}");
             }

@@ -1,4 +1,4 @@
-//! From the outline of a guess to a whole orbit: the predictor, and Newton's method.
+//! From the outline of a guess to a whole orbit, by Newton's method.
 
 use super::{OrbitFamily, Record};
 use crate::Error;
@@ -7,6 +7,12 @@ use crate::continuation::arclength::{
 };
 use crate::numerics::{Matrix, Vector};
 use crate::orbit::collocation::{Collocation, Converged, Linearization, Phase, Profile, Resolved};
+
+/// Newton's last correction, in tolerances. The orbit's error is the square of that, and the
+/// multipliers are those from before it.
+const LAST_STEP: f64 = 100.0;
+/// The same, where noise keeps the corrections from shrinking.
+pub const NOISY_STEP: f64 = 1e3;
 
 /// The plane in which an orbit's outline must lie.
 struct Plane<'a> {
@@ -24,9 +30,9 @@ impl Plane<'_> {
         let (normal, through) = (self.normal.as_slice(), self.through.as_slice());
         let weights = profile.weights_of_samples(&normal[..self.states]);
         let (mut row, scales) = (at.row(&weights), collocation.scales().collect::<Vec<_>>());
-        let mut outline = profile.samples(self.states / profile.dimension());
+        let mut outline = profile.samples(self.states / profile.dimension);
         for (&i, weight) in self.shown.iter().zip(&normal[self.states..]) {
-            row[profile.dimension() + i] += weight * scales[i];
+            row[profile.dimension + i] += weight * scales[i];
             outline.push(profile.unknowns[i]);
         }
         let offsets = outline.iter().zip(through).map(|(x, through)| x - through);
@@ -71,7 +77,7 @@ impl OrbitFamily {
         guess: &Guess<'_>,
     ) -> Result<Corrected, Error> {
         self.require_this_side(&guess.x)?;
-        let (mut profile, direction) = self.predict(settings, guess);
+        let (mut profile, nearest) = self.predict(settings, guess);
         let plane = self.plane(settings, &guess.x, guess.normal);
         plane.pin(&mut profile);
         let Self { collocation, phase, critical, .. } = self;
@@ -87,6 +93,7 @@ impl OrbitFamily {
         let Converged { profile, linearization, .. } = converged;
         let x = self.outline(&profile);
         self.require_this_side(&x)?;
+        let direction = &self.records[nearest].tangent;
         let (change, regularity) = match tangent(&bordered) {
             Some((z, regularity)) => {
                 let change = self.collocation.change(&profile, &linearization, z.as_slice(), 0.0);
@@ -109,82 +116,6 @@ impl OrbitFamily {
         let reading = Reading { tests, record: self.records.len(), ..Reading::default() };
         self.records.push(Record { profile, tangent, floquet, resolution, mesh });
         Ok((Node { x, tangent: direction, reading, regularity }, first.unwrap_or(0)))
-    }
-
-    /// The same point, with its tangent kept to the present phase condition.
-    pub(super) fn rephased(&mut self, settings: &Settings, node: &Node) -> Node {
-        let (tangent, direction) = self.tangent_in_phase(settings, node);
-        self.records[node.reading.record].tangent = tangent;
-        Node { tangent: direction, ..node.clone() }
-    }
-
-    fn tangent_in_phase(&self, settings: &Settings, node: &Node) -> (Profile, Vector) {
-        let Record { profile, tangent, .. } = self.record(node);
-        let mut tangent = tangent.clone();
-        if !self.collocation.is_forced() {
-            self.collocation.keep_phase(profile, &self.phase, &mut tangent);
-        }
-        self.normalized(settings, tangent)
-    }
-
-    /// The whole profile for a guess, on the mesh that it is likely to need, and the way on from there.
-    fn predict(&mut self, settings: &Settings, guess: &Guess<'_>) -> (Profile, Profile) {
-        let index = guess.beside.last().map_or(self.origin, |node| node.reading.record);
-        let is_rough = |node: &&&Node| self.record(node).resolution.is_rough;
-        let finest = guess.beside.iter().rfind(is_rough).map_or(index, |node| node.reading.record);
-        self.collocation.resolution = self.records[finest].resolution;
-        let last = &self.records[index];
-        self.collocation.tune(&last.profile);
-        let curved = match guess.beside {
-            [a, b] => self.through_both(settings, guess, a, b),
-            _ => None,
-        };
-        let profile = curved.unwrap_or_else(|| {
-            let (x, along) = (self.outline(&last.profile), self.outline(&last.tangent));
-            let along = along.component_div(&settings.scales_at(&x));
-            last.profile.plus(along.dot(&settings.chord(&x, &guess.x)), &last.tangent)
-        });
-        // Between two points the mesh stays, so that a test does not jump on the way to its zero.
-        let is_between =
-            |a: &Node, b: &Node| settings.distance(&a.x, &guess.x) < settings.distance(&a.x, &b.x);
-        let mesh = match guess.beside {
-            [a, b] if is_between(a, b) => &self.records[finest].profile.mesh,
-            _ => &self.records[finest].mesh,
-        };
-        (profile.on(mesh).into_owned(), last.tangent.clone())
-    }
-
-    /// The point on the cubic through two others and their tangents, unless they lie ill for it.
-    fn through_both(
-        &self,
-        settings: &Settings,
-        guess: &Guess<'_>,
-        a: &Node,
-        b: &Node,
-    ) -> Option<Profile> {
-        let (first, second) = (self.record(a), self.record(b));
-        let chord = settings.chord(&a.x, &b.x);
-        let normal =
-            if guess.normal.dot(&chord) > 0.7 * chord.norm() { guess.normal } else { &b.tangent };
-        let length = normal.dot(&chord);
-        let s = normal.dot(&settings.chord(&a.x, &guess.x)) / length;
-        if guess.most == 0 {
-            // So near a branch point the tangents are not to be trusted.
-            let s = if s.is_finite() { s } else { 1.0 };
-            return Some(second.profile.clone().times(s).plus(1.0 - s, &first.profile));
-        }
-        let (early, direction) = self.tangent_in_phase(settings, a);
-        let late = self.normalized(settings, second.tangent.clone()).1;
-        let speeds = [normal.dot(&direction), normal.dot(&late)];
-        if !(0.0..=5.0).contains(&s) || speeds.iter().any(|&speed| speed < 0.5) {
-            return None;
-        }
-        let (r, weight) = (1.0 - s, (1.0 + 2.0 * s) * (1.0 - s) * (1.0 - s));
-        let earlier = early.times(length * s * r * r / speeds[0]).plus(weight, &first.profile);
-        let mut profile = second.profile.clone().times(1.0 - weight);
-        profile.add(-length * s * s * r / speeds[1], &second.tangent);
-        profile.add(1.0, &earlier);
-        Some(profile)
     }
 }
 
@@ -215,11 +146,11 @@ fn newton(
         let length = step.as_ref().map_or(f64::INFINITY, |step| collocation.size(step));
         // Near a branch point, rounding alone makes large corrections.
         let is_stalled =
-            length > 0.5 * previous && (defect <= tolerance || previous <= 1e3 * tolerance);
+            length > 0.5 * previous && (defect <= tolerance || previous <= NOISY_STEP * tolerance);
         let is_noise =
-            length > 10.0 * tolerance && (is_stalled || defect <= collocation.noise(&profile));
+            length > LAST_STEP * tolerance && (is_stalled || defect <= collocation.noise(&profile));
         if most == 0 || is_noise {
-            let offset = if most == 0 { 0.0 } else { length.min(1e3 * tolerance) };
+            let offset = if most == 0 { 0.0 } else { length.min(NOISY_STEP * tolerance) };
             return Ok((
                 Converged { profile, linearization, offset },
                 equations.jacobian,
@@ -231,7 +162,7 @@ fn newton(
         };
         profile.add(1.0, &step);
         plane.pin(&mut profile);
-        if length <= 10.0 * tolerance {
+        if length <= LAST_STEP * tolerance {
             return Ok((
                 Converged { profile, linearization, offset: length },
                 equations.jacobian,

@@ -6,6 +6,7 @@
 mod corrector;
 mod critical;
 mod ends;
+mod predictor;
 
 use core::f64::consts::PI;
 
@@ -53,6 +54,8 @@ pub struct OrbitFamily {
     /// The record that a guess beside no point is made from.
     origin: usize,
     phase: Phase,
+    /// The last points that were accepted, since the phase condition changed.
+    trail: Vec<predictor::Known>,
 }
 
 /// The settings that all continuations of orbits share.
@@ -83,7 +86,15 @@ impl OrbitFamily {
         let (phase, resolution) = (Phase::new(profile.clone()), collocation.resolution);
         let records =
             vec![Record { mesh: profile.mesh.clone(), profile, tangent, floquet, resolution }];
-        Self { collocation, critical: None, watch: Watch::new(parents), records, origin: 0, phase }
+        Self {
+            collocation,
+            critical: None,
+            watch: Watch::new(parents),
+            records,
+            origin: 0,
+            phase,
+            trail: Vec::new(),
+        }
     }
 
     /// Near an orbit, with these quantities free.
@@ -181,7 +192,7 @@ impl OrbitFamily {
         let name = varied[varied.len() - 1].name;
         let settings = Settings::new(name, scales, limits).with_steps(stepping.steps, unit);
         // Newton's error is the square of its last correction.
-        let tolerance = (1e3 * stepping.steps.tolerance).min(1e-4);
+        let tolerance = (corrector::NOISY_STEP * stepping.steps.tolerance).min(1e-4);
         let (min_step, singular_points) = (settings.first_step.min(1e-7), self.critical.is_none());
         Ok(Settings { tolerance, min_step, depth: 5, singular_points, ..settings })
     }
@@ -189,6 +200,7 @@ impl OrbitFamily {
     /// The start of a curve at a point that was found before.
     pub fn start_at(&mut self, node: Node) -> Start {
         self.origin = node.reading.record;
+        self.trail.clear();
         Start { x: node.x, direction: node.tangent }
     }
 
@@ -230,10 +242,6 @@ impl Locus for OrbitFamily {
         if let Some(critical) = &mut self.critical {
             critical.follow(&record.floquet);
         }
-        if self.collocation.is_forced() {
-            return Ok(Next::Continue);
-        }
-        self.phase = Phase::new(record.profile.clone());
-        Ok(Next::Refresh)
+        Ok(if self.pass(point) { Next::Refresh } else { Next::Continue })
     }
 }
