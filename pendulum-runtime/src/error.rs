@@ -83,11 +83,17 @@ pub enum Error {
 
     /// The work needs more steps than it was allowed.
     #[error(
-        "the budget of {steps} steps ran out at {variable} = {}; raise it with `max_steps`",
+        "the budget of {steps} steps ran out at {variable} = {}; raise it with `{option}`",
         Number(*reached)
     )]
     #[non_exhaustive]
-    StepBudget { steps: usize, variable: &'static str, reached: f64 },
+    StepBudget {
+        steps: usize,
+        variable: &'static str,
+        reached: f64,
+        #[doc(hidden)]
+        option: &'static str,
+    },
 
     /// A time or a parameter lies outside the range of a run or a continuation.
     #[error(

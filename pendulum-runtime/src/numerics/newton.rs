@@ -97,13 +97,7 @@ impl Newton {
         if let Some(next) = newton.and_then(along) {
             return Some(next);
         }
-        // More damping turns the step from the shortest least-squares one to steepest descent.
-        let transposed = here.jacobian.transpose();
-        let (normal, gradient) = (&transposed * &here.jacobian, &transposed * &here.residual);
-        (-6..=2).find_map(|k| {
-            let damping = Matrix::identity(x.len(), x.len()) * (normal.amax() * 100_f64.powi(k));
-            attempt(&-(&normal + damping).lu().solve(&gradient)?, 1.0)
-        })
+        (-6..=2).find_map(|k| attempt(&damped_step(here, 100_f64.powi(k))?, 1.0))
     }
 }
 
@@ -118,6 +112,15 @@ fn is_root(equations: &mut Equations, x: &Vector, here: &Linear, reach: f64) -> 
         equations(&(x + &softest * step))
             .is_ok_and(|there| left.abs() <= share * (weights.dot(&there.residual) - left).abs())
     }) || left == 0.0
+}
+
+/// Levenberg and Marquardt's step, with a damping relative to the size of the normal matrix.
+/// More of it turns the step from the shortest least-squares one to steepest descent.
+pub fn damped_step(here: &Linear, damping: f64) -> Option<Vector> {
+    let transposed = here.jacobian.transpose();
+    let (normal, gradient) = (&transposed * &here.jacobian, &transposed * &here.residual);
+    let damping = Matrix::identity(gradient.len(), gradient.len()) * (normal.amax() * damping);
+    Some(-(normal + damping).lu().solve(&gradient)?)
 }
 
 /// The full step, unless the Jacobian is singular to working precision.

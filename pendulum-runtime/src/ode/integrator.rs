@@ -122,5 +122,5 @@ pub fn explain<R: Real, S: Size>(
 
 #[cold]
 pub fn out_of_steps<R: Real>(steps: usize, t: R) -> Error {
-    Error::StepBudget { steps, variable: "t", reached: t.to_f64() }
+    Error::StepBudget { steps, variable: "t", reached: t.to_f64(), option: "max_steps" }
 }

@@ -173,7 +173,9 @@ impl CurveStudy {
             let mut family =
                 OrbitFamily::through(cycle, &ranges, stepping.steps.tolerance, parents)?;
             family.critical = Some(critical);
-            family.watch.vanished *= CAUTION;
+            if !cycle.description().kinked {
+                family.watch.vanished *= CAUTION;
+            }
             // The bifurcation is simple along the one parameter, so its curve is a graph over the other.
             let x = family.outline(family.first());
             let direction =

@@ -7,8 +7,7 @@ use super::search::{Search, TASK};
 use crate::Error;
 use crate::numerics::{Vector, scattered};
 
-/// The error allowed in simulating a guess, and the most steps backward, where damping blows up.
-const ROUGHLY: f64 = 1e-9;
+/// The most steps backward in time, where damping makes a motion blow up.
 const STEPS_BACK: usize = 2000;
 
 /// A motion to begin with.
@@ -113,10 +112,8 @@ impl Search<'_> {
     fn simulate(&self, times: &[f64]) -> Result<Vec<Vector>, Error> {
         let end = times[times.len() - 1];
         let mut motion = self.collocation.motion(0.0, self.state, self.period);
-        let settings = &mut motion.integrator.cursor.settings;
-        settings.tolerance = settings.tolerance.max(ROUGHLY);
         if end < 0.0 {
-            settings.max_steps = Some(STEPS_BACK);
+            motion.integrator.cursor.settings.max_steps = Some(STEPS_BACK);
         }
         let (mut states, mut times) = (Vec::new(), times.iter().peekable());
         motion.follow(end, &mut |step| {
@@ -150,8 +147,24 @@ impl Search<'_> {
         let gaps: Vec<_> = travels.iter().map(gap).collect();
         let dips = (1..gaps.len() - 1).filter(|&k| gaps[k] < gaps[k - 1].min(gaps[k + 1]));
         let guessed = times.partition_point(|&t| t < self.period);
-        let closest = dips.min_by(|&a, &b| gaps[a].total_cmp(&gaps[b])).unwrap_or(guessed);
-        Ok((times[closest], self.shift(&travels[closest])?))
+        let closest = dips.clone().min_by(|&a, &b| gaps[a].total_cmp(&gaps[b])).unwrap_or(guessed);
+        let shift = self.shift(&travels[closest])?;
+        if dips.count() == 0 {
+            return Ok((self.period, shift));
+        }
+        // Beside a saddle the time has to be exact. So step along the flow, to where it is nearest.
+        let Collocation { tangent, units, .. } = self.collocation;
+        let (earlier, spacing) = (&start + &travels[closest - 1], times[1] - times[0]);
+        let mut delay = spacing;
+        for _ in 0..3 {
+            let state =
+                self.collocation.motion(0.0, earlier.as_slice(), self.period).advance(delay)?;
+            let velocity = tangent.field.at(0.0, &state).component_div(units);
+            let gap = (&start + &shift - Vector::from(state)).component_div(units);
+            let next = delay + gap.dot(&velocity) / velocity.norm_squared();
+            delay = if (0.0..2.0 * spacing).contains(&next) { next } else { delay };
+        }
+        Ok((times[closest - 1] + delay, shift))
     }
 
     /// The turns that were asked for, or else those nearest to `travel` that the model allows.

@@ -1,21 +1,18 @@
-//! From a guess to the periodic orbit near it, by a damped Newton's method.
+//! From a guess to the periodic orbit near it.
 
 use core::f64::consts::TAU;
 
-use super::collocation::{Collocation, Converged, Linearization, Profile, Resolved};
+use super::collocation::{Collocation, Converged, Profile, Resolved};
 use super::cycle::REST;
 use super::guess::Shape;
 use crate::Error;
-use crate::numerics::{Linear, Matrix, Vector, largest, newton_step};
+use crate::numerics::{Linear, Vector, largest, newton_step};
 
 pub const TASK: &str = "find a periodic orbit";
 
 /// An orbit this near the guess, in natural scales, is the one that was meant. One that is farther
 /// gives way to another that is nearer by this factor.
 const NEAR: f64 = 0.25;
-/// The longest step of Newton's method, which keeps the orbit near the guess.
-const LONGEST_STEP: f64 = 0.5;
-const MOST_ITERATIONS: usize = 50;
 /// The relative error of a period that is returned, unless the tolerance is loose.
 const PERIOD_ERROR: f64 = 1e-8;
 
@@ -81,7 +78,7 @@ impl Search<'_> {
                 None => Ok(()),
             }
         };
-        let mut newton = |by: &mut Collocation, guess| newton(by, guess, &mut watch);
+        let mut newton = |by: &mut Collocation, guess| by.search(guess, &mut watch);
         let outcome = collocation.resolve(guess, &mut newton).and_then(|orbit| {
             if is_forced || period_error(&orbit).is_none_or(|error| error <= PERIOD_ERROR) {
                 return Ok(orbit);
@@ -153,74 +150,4 @@ fn period_error(orbit: &Resolved) -> Option<f64> {
     let sensitivity = jacobian.transpose().lu().solve(&axis)?;
     let rounding = f64::EPSILON * largest(profile.states.iter().copied());
     Some(sensitivity.norm() * (orbit.gap + rounding) + sensitivity.dot(&residual).abs())
-}
-
-/// Sees each iterate, and may end the search.
-type Watch<'a> = dyn FnMut(&Collocation, &Profile) -> Result<(), Error> + 'a;
-
-/// Each step is normal to the flow.
-fn newton(
-    collocation: &mut Collocation,
-    mut profile: Profile,
-    watch: &mut Watch,
-) -> Result<Converged, Error> {
-    watch(collocation, &profile)?;
-    let (mut linearization, tolerance) =
-        (collocation.linearize(&profile, None)?, collocation.steps.tolerance);
-    let mut iterations = 0;
-    while iterations < MOST_ITERATIONS {
-        if linearization.defect() <= collocation.noise(&profile) {
-            return Ok(Converged { profile, linearization, offset: 0.0 });
-        }
-        iterations += 1;
-        let equations = linearization.equations(&[]);
-        let change = |z: Vector| collocation.change(&profile, &linearization, z.as_slice(), 1.0);
-        let step = newton_step(&equations).map(change);
-        if let Some(step) = step.as_ref().filter(|step| collocation.size(step) <= 10.0 * tolerance)
-        {
-            profile.add(1.0, step);
-            return Ok(Converged { profile, linearization, offset: collocation.size(step) });
-        }
-        // Within the tolerance, a step that does not help at once is only noise.
-        let is_met = linearization.defect() <= tolerance;
-        match descend(collocation, (&profile, &linearization), &equations, step, is_met) {
-            Some(next) => (profile, linearization) = next,
-            None if is_met => return Ok(Converged { profile, linearization, offset: 0.0 }),
-            None => break,
-        }
-        watch(collocation, &profile)?;
-    }
-    let task = "the search for a periodic orbit";
-    Err(Error::NoConvergence { task, iterations, residual: linearization.defect() })
-}
-
-/// A profile with smaller defects: along Newton's step, or else by Levenberg and Marquardt.
-fn descend(
-    collocation: &mut Collocation,
-    (profile, here): (&Profile, &Linearization),
-    equations: &Linear,
-    newton: Option<Profile>,
-    is_met: bool,
-) -> Option<(Profile, Linearization)> {
-    let merit = |at: &Linearization| at.defects.iter().map(|defect| defect * defect).sum::<f64>();
-    let goal = merit(here) * if is_met { 0.25 } else { 1.0 - 1e-6 };
-    let attempt = |collocation: &mut Collocation, step: &Profile, share: f64| {
-        let next = profile.plus(share * (LONGEST_STEP / collocation.size(step)).min(1.0), step);
-        let there = collocation.linearize(&next, None).ok()?;
-        (merit(&there) < goal).then_some((next, there))
-    };
-    let shares = [1.0, 0.5, 0.2, 0.05].into_iter().take(if is_met { 1 } else { usize::MAX });
-    let found = newton
-        .and_then(|step| shares.into_iter().find_map(|share| attempt(collocation, &step, share)));
-    if found.is_some() || is_met {
-        return found;
-    }
-    let transposed = equations.jacobian.transpose();
-    let (normal, gradient) = (&transposed * &equations.jacobian, &transposed * &equations.residual);
-    [1e-12, 1e-6, 1e-3, 0.1, 10.0].into_iter().find_map(|damping| {
-        let identity = Matrix::identity(gradient.len(), gradient.len());
-        let z = -(&normal + identity * (damping * normal.amax())).lu().solve(&gradient)?;
-        let step = collocation.change(profile, here, z.as_slice(), 1.0);
-        attempt(collocation, &step, 1.0)
-    })
 }

@@ -86,7 +86,7 @@ impl Corrector<'_> {
             previous = plain.next().map(|finding| finding.point.clone());
         }
         let (steps, variable) = (settings.max_steps, settings.variable);
-        Err(Error::StepBudget { steps, variable, reached: here.parameter() })
+        Err(Error::StepBudget { steps, variable, reached: here.parameter(), option: "max_steps" })
     }
 
     /// The step around a corner just ahead, if there is one, as where a link meets an elastic stop.

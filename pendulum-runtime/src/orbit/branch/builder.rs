@@ -47,7 +47,8 @@ impl<R: Real, const N: usize> Continuation<R, N, Diagram<R, N>> {
     options! {
         /// Sets how many times in a row the period may double, 3 by default.
         doublings(count: usize) => study.tracer.doublings = count;
-        /// Sets the most steps on all branches together, 10,000 by default.
-        total_steps(steps: usize) => study.tracer.total_steps = steps;
+        /// Sets the most steps on all branches together. By default it is 4000, or more in
+        /// proportion if `max_steps` is raised or `max_step` lowered.
+        total_steps(steps: usize) => study.tracer.total_steps = Some(steps);
     }
 }

@@ -7,18 +7,20 @@ use super::events::bifurcations;
 use super::origin::{self, Fork, Hopf};
 use super::solution::{Lineage, OrbitPoint};
 use crate::Error;
-use crate::continuation::arclength::{Event, Node, Settings, Start, Trace};
+use crate::continuation::arclength::{Event, Settings, Start, Trace};
 use crate::continuation::{self, End, Range};
 use crate::model::Description;
 use crate::orbit::cycle::Cycle;
 use crate::orbit::family::{OrbitFamily, Stepping};
-use crate::settings::require_count;
+use crate::settings::{Steps, require_count};
 
 type Path = continuation::Path<OrbitPoint>;
 type Survey = continuation::Survey<OrbitPoint>;
 
 /// The most branches that a diagram follows.
 const MOST_BRANCHES: usize = 256;
+/// The steps of a diagram, all together.
+const TOTAL_STEPS: f64 = 4000.0;
 
 pub enum Origin {
     Orbit(Arc<Cycle>),
@@ -38,14 +40,12 @@ pub struct OrbitStudy {
 pub struct OrbitTracer {
     pub stepping: Stepping,
     pub doublings: usize,
-    /// For all the branches that split off, together.
-    pub total_steps: usize,
+    pub total_steps: Option<usize>,
 }
 
 impl OrbitStudy {
     pub fn new(model: &'static Description, origin: Origin, range: Result<Range, Error>) -> Self {
-        let tracer =
-            OrbitTracer { stepping: Stepping::default(), doublings: 3, total_steps: 10_000 };
+        let tracer = OrbitTracer { stepping: Stepping::default(), doublings: 3, total_steps: None };
         Self { description: model, origin, range, tracer }
     }
 
@@ -55,7 +55,7 @@ impl OrbitStudy {
                 OrbitTracer { stepping: self.tracer.stepping.checked()?, ..self.tracer };
             require_count("the number of doublings", tracer.doublings, 0..=10, "10 at most")?;
             if !switch_branches {
-                tracer.total_steps = usize::MAX;
+                tracer.total_steps = Some(usize::MAX);
             }
             let path = match self.origin {
                 Origin::Orbit(cycle) => tracer.through(survey, &cycle)?,
@@ -152,7 +152,9 @@ impl OrbitTracer {
         if survey.paths.iter().any(|path| point.is_end_of(path, laps)) {
             return Ok(());
         }
-        self.steps_left(survey)?;
+        if self.steps_left(survey) == 0 {
+            return Err(self.exhausted(&survey.range, point.parameter));
+        }
         let (mut failure, mut has_left) = (None, false);
         for fork in self.forks(point, &survey.range)? {
             match self.fork(survey, fork, End::Parent) {
@@ -171,20 +173,23 @@ impl OrbitTracer {
         failure.filter(|_| !has_left).map_or(Ok(()), Err)
     }
 
-    fn steps_left(&self, survey: &Survey) -> Result<usize, Error> {
-        let taken: usize = survey.paths.iter().map(|path| path.solutions.len()).sum();
-        Some(self.total_steps.saturating_sub(taken))
-            .filter(|&left| left > 0)
-            .ok_or(self.exhausted())
+    /// The budget of a whole diagram. By default it allows for the length of the steps.
+    fn total(&self, range: &Range) -> usize {
+        let Steps { max_step, max_steps, .. } = self.stepping.steps;
+        let shortening = max_step.map_or(1.0, |step| (range.length() / 50.0 / step).max(1.0));
+        #[allow(clippy::cast_possible_truncation, clippy::cast_sign_loss, reason = "it saturates")]
+        let usual = (TOTAL_STEPS * shortening) as usize;
+        self.total_steps.unwrap_or(usual.max(max_steps.unwrap_or(0).saturating_mul(2)))
     }
 
-    fn exhausted(&self) -> Error {
-        let reason = "its budget ran out; narrow the range, or raise `total_steps`";
-        Error::cannot("finish the diagram", reason).shown_by(
-            "the budget",
-            None,
-            self.total_steps as f64,
-        )
+    fn steps_left(&self, survey: &Survey) -> usize {
+        let taken: usize = survey.paths.iter().map(|path| path.solutions.len()).sum();
+        self.total(&survey.range).saturating_sub(taken)
+    }
+
+    fn exhausted(&self, range: &Range, reached: f64) -> Error {
+        let (steps, variable) = (self.total(range), range.name);
+        Error::StepBudget { steps, variable, reached, option: "total_steps" }
     }
 
     fn fork(&self, survey: &mut Survey, mut fork: Fork, first: End) -> Result<Path, Error> {
@@ -203,33 +208,31 @@ impl OrbitTracer {
         first: End,
         lineage: &Lineage,
     ) -> Path {
-        let left = self.steps_left(survey).unwrap_or(0);
+        let left = self.steps_left(survey);
         let is_last = left < settings.max_steps;
         settings.max_steps = settings.max_steps.min(left);
         let Trace { nodes, events, mut end } = family.trace(start, &settings, &self.stepping);
-        if is_last && matches!(end, Err(Error::StepBudget { .. })) {
-            end = Err(self.exhausted());
+        if let (true, Err(Error::StepBudget { reached, .. })) = (is_last, &end) {
+            end = Err(self.exhausted(&survey.range, *reached));
         }
         let floquets: Vec<_> = nodes.iter().map(|node| family.floquet(&node.reading)).collect();
         let around =
             |event: &Event| [&event.before, &event.after].map(|reading| family.floquet(reading));
-        let point = |(node, bifurcation): (&Node, _)| {
-            let (cycle, direction) = (
-                Arc::new(family.cycle(node)?),
-                node.tangent.component_mul(&settings.scales_at(&node.x)),
-            );
-            Ok(OrbitPoint {
-                parameter: node.parameter(),
-                direction,
-                cycle,
-                bifurcation,
-                lineage: lineage.clone(),
-            })
-        };
-        let points = nodes.iter().zip(bifurcations(&floquets, &events, around)).map(point);
-        let points = points
-            .map_while(|point| point.map_err(|error: Error| end = end.clone().and(Err(error))).ok())
-            .collect();
+        let mut points = Vec::new();
+        for (k, bifurcation) in bifurcations(&floquets, &events, around).into_iter().enumerate() {
+            // At a branch point the tangent is anywhere between those of the two branches.
+            let direction = &nodes[(k + 1).min(nodes.len() - 1)].x - &nodes[k.saturating_sub(1)].x;
+            let (parameter, lineage) = (nodes[k].parameter(), lineage.clone());
+            match family.cycle(&nodes[k]).map(Arc::new) {
+                Ok(cycle) => {
+                    points.push(OrbitPoint { parameter, direction, cycle, bifurcation, lineage })
+                }
+                Err(error) => {
+                    end = end.and(Err(error));
+                    break;
+                }
+            }
+        }
         survey.path(points, first, end)
     }
 }

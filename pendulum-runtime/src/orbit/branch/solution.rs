@@ -57,8 +57,14 @@ impl OrbitPoint {
     /// Whether this is `laps` times round the other orbit, in any phase, to within a share of the range.
     fn repeats(&self, other: &Self, laps: f64, share: f64, range: &Range) -> bool {
         let reach = (10.0 * share.sqrt()).max(0.02);
-        let extremes =
-            self.cycle.ranges.as_flattened().iter().zip(other.cycle.ranges.as_flattened());
+        // A branch may end on the mirror image of the one that was followed.
+        let is_mirrored = !self.lineage.mirrors.is_empty();
+        let sizes = |[low, high]: [f64; 2]| {
+            if is_mirrored { [high - low, (high + low).abs()] } else { [low, high] }
+        };
+        let [own, others] =
+            [self, other].map(|point| point.cycle.ranges.iter().copied().flat_map(sizes));
+        let extremes = own.zip(others);
         let units = &self.cycle.collocation.units;
         (self.parameter() - other.parameter()).abs() <= share * range.length()
             && (self.cycle.period / laps / other.cycle.period - 1.0).abs() <= reach

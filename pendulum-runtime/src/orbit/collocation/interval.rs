@@ -100,7 +100,11 @@ impl<'a, const M: usize> Intervals<'a, M> {
             for (c, entry) in entries.iter_mut().enumerate() {
                 let (rises, first) = (&self.rises[c], states[n + c]);
                 let rise = step * (scheme.points[i] * first + dot(rows, rises));
-                *entry = [rise, rise - (state[c] - states[c]), dot(&scheme.derivative[i + 1], rises) / step];
+                *entry = [
+                    rise,
+                    rise - (state[c] - states[c]),
+                    dot(&scheme.derivative[i + 1], rises) / step,
+                ];
             }
             self.differentiate(i, self.period * (from + scheme.points[i] * (to - from)), state);
         }
@@ -154,7 +158,8 @@ impl<'a, const M: usize> Intervals<'a, M> {
                 block[j] = by_integral * integral[j] + by_derivative * derivative[j];
             }
             block[i] += scale * (damping[c] + self.drag * mass[c]);
-            (right[c], right[n + c]) = (-scale * stiffness[c], by_derivative * scheme.derivative_sums[i]);
+            (right[c], right[n + c]) =
+                (-scale * stiffness[c], by_derivative * scheme.derivative_sums[i]);
             let [rise, gap, acceleration] = kinematics[c];
             by_stretch += stiffness[c] * rise - mass[c] * acceleration;
             by_drag += mass[c] * state[n + c];

@@ -20,6 +20,8 @@ const KINK: f64 = 0.05;
 /// The errors allowed there, in tolerances, for the coordinates and for the rates. The ends, and with
 /// them the period and the multipliers, have nearly twice the order.
 const INTERIOR: [f64; 2] = [1e3, 1e4];
+/// The tolerance for a guess, over the gap between its ends.
+const GUESSED: f64 = 1e-7;
 /// The most numbers that the responses of all intervals may hold: a gigabyte.
 const MEMORY: usize = 1 << 27;
 
@@ -76,7 +78,13 @@ impl Collocation {
     /// The needs of a solution. For a mere guess, only the disturbances that grow count.
     pub fn needs(&self, profile: &Profile, is_guess: bool) -> Result<Needs, Error> {
         let (count, period) = (profile.intervals(), self.period(profile));
-        let tolerance = if is_guess { 1e-8 } else { self.steps.tolerance };
+        let mut tolerance = self.steps.tolerance;
+        if is_guess {
+            // The worse it closes, the less of its detail is the orbit's.
+            let (start, end) = (profile.corner(0), profile.corner(count));
+            let gaps = (0..start.len()).map(|i| end[i] - start[i] - self.shift[i] / self.units[i]);
+            tolerance = tolerance.max(GUESSED * largest(gaps).min(1.0));
+        }
         let own = |k: usize| {
             // A guess need not close.
             let k_or_next = if is_guess { k.max(1) } else { k };

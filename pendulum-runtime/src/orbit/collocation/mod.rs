@@ -21,6 +21,7 @@ mod interval;
 mod linearization;
 mod mesh;
 mod multipliers;
+mod newton;
 mod profile;
 mod refine;
 mod scheme;
