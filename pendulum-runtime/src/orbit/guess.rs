@@ -10,6 +10,23 @@ use crate::numerics::{Vector, scattered};
 /// The most steps backward in time, where damping makes a motion blow up.
 const STEPS_BACK: usize = 2000;
 
+/// The most new meshes for a guess.
+const ROUNDS: usize = 8;
+
+/// The most laps to skip, the gap that makes it needless, and the share to which each must shrink that.
+const LATER_LAPS: usize = 3;
+const CLOSED: f64 = 1e-5;
+const DRAWN: f64 = 0.1;
+
+/// One period of the motion from a state.
+pub struct Lap {
+    period: f64,
+    /// Its whole turns, where it ends without them, and how far that is from the start.
+    pub shift: Vector,
+    end: Vec<f64>,
+    gap: f64,
+}
+
 /// A motion to begin with.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Shape {
@@ -22,21 +39,46 @@ pub enum Shape {
 }
 
 impl Search<'_> {
-    /// Whether the state is an equilibrium at all times.
+    /// Whether the state is an equilibrium, at as many times as a simulation would look at.
     pub fn is_at_rest(&self) -> bool {
-        let velocity =
-            |k| self.collocation.tangent.field.at(self.period * scattered(k).abs(), self.state);
-        (0..3).all(|k| velocity(k).iter().all(|&rate| rate == 0.0))
+        let (field, mut accelerations) = (&self.collocation.tangent.field, Vec::new());
+        let spacing = self.collocation.resolution.longest / 16.0;
+        let mut shares =
+            (0..).map(|k| (f64::from(k) + scattered(0)) * spacing).take_while(|&x| x < 1.0);
+        self.state[self.state.len() / 2..].iter().all(|&rate| rate == 0.0)
+            && shares.all(|share| {
+                field.accelerations(share * self.period, self.state, &mut accelerations);
+                accelerations.iter().all(|&a| a == 0.0)
+            })
     }
 
     /// The equations with their turns and units, and a profile of this shape on a mesh that fits it.
     pub fn guess(&self, shape: Shape) -> Result<(Collocation, Profile), Error> {
-        let (mut collocation, n) = (self.collocation.clone(), self.state.len() / 2);
-        let period;
-        (period, collocation.shift) = match shape {
-            Shape::Forward => self.lap()?,
-            _ => (self.period, self.shift(&Vector::zeros(2 * n))?),
-        };
+        if shape != Shape::Forward {
+            return self.fitted(shape, self.period, self.shift(&Vector::zeros(self.state.len()))?);
+        }
+        // A later lap is the better guess where the motion is strongly drawn to the orbit.
+        let (mut state, mut lap) = (self.state.to_vec(), self.lap()?);
+        for _ in 0..LATER_LAPS {
+            let later = (lap.gap > CLOSED)
+                .then(|| Search { state: &lap.end, period: lap.period, ..*self }.lap());
+            let Some(Ok(later)) = later else { break };
+            if later.gap > DRAWN * lap.gap || later.shift != lap.shift {
+                break;
+            }
+            state = core::mem::replace(&mut lap, later).end;
+        }
+        Search { state: &state, ..*self }.fitted(shape, lap.period, lap.shift)
+    }
+
+    fn fitted(
+        &self,
+        shape: Shape,
+        period: f64,
+        shift: Vector,
+    ) -> Result<(Collocation, Profile), Error> {
+        let (mut collocation, n) =
+            (Collocation { shift, ..self.collocation.clone() }, self.state.len() / 2);
         let mut profile = self.sample(shape, &collocation, period, collocation.first_mesh())?;
         let speeds = profile.states.chunks(n).skip(1).step_by(2).flatten();
         let fastest = speeds.fold(0.0, |most, v| v.abs().max(most)) * collocation.frequency();
@@ -44,7 +86,7 @@ impl Search<'_> {
         let factor = collocation.frequency() / frequency;
         profile.states.chunks_mut(n).skip(1).step_by(2).flatten().for_each(|v| *v *= factor);
         collocation.units.rows_mut(n, n).unscale_mut(factor);
-        for _ in 0..3 {
+        for _ in 0..ROUNDS {
             let needs = collocation.needs(&profile, true)?;
             if needs.worst() <= 1.0 {
                 break;
@@ -111,7 +153,11 @@ impl Search<'_> {
     /// The motion from the state at these times, which lead away from 0.
     fn simulate(&self, times: &[f64]) -> Result<Vec<Vector>, Error> {
         let end = times[times.len() - 1];
-        let mut motion = self.collocation.motion(0.0, self.state, self.period);
+        let mut motion = self.collocation.motion(
+            0.0,
+            self.state,
+            self.period * self.collocation.resolution.longest,
+        );
         if end < 0.0 {
             motion.integrator.cursor.settings.max_steps = Some(STEPS_BACK);
         }
@@ -126,18 +172,21 @@ impl Search<'_> {
         Ok(states)
     }
 
-    /// The period that the motion from the state suggests, and its turns in that time.
-    ///
-    /// Without a forcing, that is when it passes closest to the state again, if that is near the period.
-    pub fn lap(&self) -> Result<(f64, Vector), Error> {
+    pub fn lap(&self) -> Result<Lap, Error> {
+        let (period, end) = if self.collocation.is_forced() {
+            (self.period, self.simulate(&[self.period])?.remove(0))
+        } else {
+            self.closest_return()?
+        };
         let start = Vector::from_column_slice(self.state);
-        if self.collocation.is_forced() {
-            let travel = match self.turns {
-                Some(_) => Vector::zeros(start.len()),
-                None => &self.simulate(&[self.period])?[0] - start,
-            };
-            return Ok((self.period, self.shift(&travel)?));
-        }
+        let shift = self.shift(&(&end - &start))?;
+        let gap = (&end - &shift - start).component_div(&self.collocation.units).amax();
+        Ok(Lap { period, end: (end - &shift).data.into(), shift, gap })
+    }
+
+    /// When and where the motion passes closest to the state again, if that is near the period.
+    fn closest_return(&self) -> Result<(f64, Vector), Error> {
+        let start = Vector::from_column_slice(self.state);
         let times: Vec<_> = (120..=300).map(|i| f64::from(i) / 200.0 * self.period).collect();
         let travels: Vec<_> = self.simulate(&times)?.into_iter().map(|x| x - &start).collect();
         let gap = |travel: &Vector| {
@@ -150,21 +199,22 @@ impl Search<'_> {
         let closest = dips.clone().min_by(|&a, &b| gaps[a].total_cmp(&gaps[b])).unwrap_or(guessed);
         let shift = self.shift(&travels[closest])?;
         if dips.count() == 0 {
-            return Ok((self.period, shift));
+            return Ok((self.period, &start + &travels[closest]));
         }
         // Beside a saddle the time has to be exact. So step along the flow, to where it is nearest.
         let Collocation { tangent, units, .. } = self.collocation;
         let (earlier, spacing) = (&start + &travels[closest - 1], times[1] - times[0]);
-        let mut delay = spacing;
-        for _ in 0..3 {
+        let (mut delay, mut best) = (spacing, (times[closest], &start + &travels[closest]));
+        for _ in 0..4 {
             let state =
                 self.collocation.motion(0.0, earlier.as_slice(), self.period).advance(delay)?;
             let velocity = tangent.field.at(0.0, &state).component_div(units);
-            let gap = (&start + &shift - Vector::from(state)).component_div(units);
+            best = (times[closest - 1] + delay, state.into());
+            let gap = (&start + &shift - &best.1).component_div(units);
             let next = delay + gap.dot(&velocity) / velocity.norm_squared();
             delay = if (0.0..2.0 * spacing).contains(&next) { next } else { delay };
         }
-        Ok((times[closest - 1] + delay, shift))
+        Ok(best)
     }
 
     /// The turns that were asked for, or else those nearest to `travel` that the model allows.

@@ -13,6 +13,9 @@ pub const TASK: &str = "find a periodic orbit";
 /// An orbit this near the guess, in natural scales, is the one that was meant. One that is farther
 /// gives way to another that is nearer by this factor.
 const NEAR: f64 = 0.25;
+/// The tolerance of the last resort, and its most steps in one go.
+const SHOT: f64 = 1e-7;
+const SHOT_STEPS: usize = 2000;
 /// The relative error of a period that is returned, unless the tolerance is loose.
 const PERIOD_ERROR: f64 = 1e-8;
 
@@ -46,7 +49,24 @@ impl Search<'_> {
                 (best, _) => best,
             };
         }
-        best
+        match best {
+            Err(error @ Error::NoConvergence { .. }) => self.shoot().map_err(|_| error),
+            best => best,
+        }
+    }
+
+    /// The last resort. A sudden stroke that comes at the wrong time in the guess has to creep across
+    /// the mesh, while in an integrated interval it is free to move.
+    fn shoot(&self) -> Result<Found, Error> {
+        let mut collocation = self.collocation.clone();
+        collocation.resolution.is_rough = true;
+        collocation.steps.tolerance = collocation.steps.tolerance.max(SHOT);
+        collocation.steps.max_steps = collocation.steps.max_steps.map(|most| most.min(SHOT_STEPS));
+        let (by, rough) =
+            Search { collocation: &collocation, ..*self }.attempt(Shape::Forward, None)?;
+        let profile = &rough.converged.profile;
+        let (state, period) = (by.physical(profile.corner(0)), by.period(profile));
+        Search { state: state.as_slice(), period, ..*self }.attempt(Shape::Forward, None)
     }
 
     /// How far the state is from the orbit: at `t = 0` if it is forced, and else at any time.

@@ -6,6 +6,7 @@ use super::Orbit;
 use super::collocation::{Collocation, OrbitModel, Regime};
 use super::cycle::{Cycle, REST};
 use super::field::VectorField;
+use super::guess::Lap;
 use super::search::Search;
 use crate::model::{Instance, Kernels};
 use crate::numerics::Vector;
@@ -132,7 +133,7 @@ impl OrbitSearch {
     fn take_back_turns(&mut self, origin: &[f64]) {
         let Self { collocation, guess, period, turns, .. } = &*self;
         let search = Search { collocation, state: guess, period: *period, turns: turns.as_deref() };
-        let Ok((_, shift)) = search.lap() else { return };
+        let Ok(Lap { shift, .. }) = search.lap() else { return };
         if let Some(i) = shift.iter().position(|&turn| turn != 0.0) {
             let laps = ((guess[i] - origin[i]) / shift[i]).round();
             self.guess.iter_mut().zip(&shift).for_each(|(x, turn)| *x -= laps * turn);

@@ -19,7 +19,9 @@ pub struct Linearization {
     /// The closing of the orbit, and the further equations.
     rows: Vec<Vec<f64>>,
     /// How far each equation is from being met, in natural units.
-    pub defects: Vec<f64>,
+    defects: Vec<f64>,
+    /// The sum of their squares, without those that no other equation depends on.
+    pub merit: f64,
 }
 
 impl Collocation {
@@ -63,8 +65,17 @@ impl Collocation {
             let of_entry = |e| largest((0..DEGREE).map(|point| response.0[point * d + e][last]));
             defects.extend((0..d).map(of_entry));
         }
-        let mut linearization = Linearization { responses, transfers, condensed, rows, defects };
+        let mut linearization =
+            Linearization { responses, transfers, condensed, rows, defects, merit: 0.0 };
         self.add_conditions(profile, phase, &mut linearization);
+        let Linearization { transfers, defects, merit, .. } = &mut linearization;
+        if self.resolution.is_rough {
+            let (closing, others) = defects.split_at(d);
+            let ends = transfers.iter().flat_map(|end| (0..d).map(|i| &end[i][last]));
+            *merit = ends.chain(closing).chain(&others[d * transfers.len()..]).map(|x| x * x).sum();
+        } else {
+            *merit = defects.iter().map(|x| x * x).sum();
+        }
         if linearization.rows.iter().flatten().all(|term| term.is_finite()) {
             return Ok(linearization);
         }

@@ -5,7 +5,7 @@
 
 use super::{Collocation, Converged, Linearization, Profile};
 use crate::Error;
-use crate::numerics::{Linear, damped_step, newton_step};
+use crate::numerics::{Linear, damped_step, largest, newton_step};
 
 /// The longest step, in natural scales, which keeps the orbit near the guess.
 const LONGEST_STEP: f64 = 0.5;
@@ -18,10 +18,6 @@ const BOLD_STEPS: usize = 4;
 type Watch<'a> = dyn FnMut(&Collocation, &Profile) -> Result<(), Error> + 'a;
 
 type Iterate = (Profile, Linearization);
-
-fn merit(at: &Linearization) -> f64 {
-    at.defects.iter().map(|defect| defect * defect).sum()
-}
 
 impl Collocation {
     pub fn search(&mut self, guess: Profile, watch: &mut Watch) -> Result<Converged, Error> {
@@ -46,10 +42,10 @@ impl Collocation {
             }
             // Within the tolerance, a step that does not help at once is only noise.
             let is_met = linearization.defect() <= tolerance;
-            let goal = merit(linearization) * if is_met { 0.25 } else { 0.999 };
+            let goal = linearization.merit * if is_met { 0.25 } else { 0.999 };
             let full = step.as_ref().and_then(|step| self.attempt(profile, step, 1.0));
             here = match full {
-                Some(next) if merit(&next.1) < goal => next,
+                Some(next) if next.1.merit < goal => next,
                 _ if is_met
                     && (length <= 1e4 * tolerance
                         || bold_steps >= BOLD_STEPS
@@ -74,9 +70,18 @@ impl Collocation {
     }
 
     fn attempt(&mut self, from: &Profile, step: &Profile, share: f64) -> Option<Iterate> {
-        let next = from.plus(share * (LONGEST_STEP / self.size(step)).min(1.0), step);
+        let next = from.plus(share * (LONGEST_STEP / self.reach(step)).min(1.0), step);
         let there = self.linearize(&next, None).ok()?;
         Some((next, there))
+    }
+
+    /// The size of a step. Within an integrated interval the states only follow its start.
+    fn reach(&self, step: &Profile) -> f64 {
+        if !self.resolution.is_rough {
+            return self.size(step);
+        }
+        let corners = (0..step.intervals()).flat_map(|k| step.corner(k));
+        largest(corners.chain(&step.unknowns).copied())
     }
 
     /// A profile whose merit is below the goal, where the full step fails.
@@ -87,7 +92,7 @@ impl Collocation {
         step: Option<&Profile>,
         goal: f64,
     ) -> Option<Iterate> {
-        let helps = |next: &Iterate| merit(&next.1) < goal;
+        let helps = |next: &Iterate| next.1.merit < goal;
         let mut shares = [0.5, 0.2, 0.05].into_iter();
         let shorter = shares.find_map(|share| self.attempt(profile, step?, share).filter(helps));
         shorter.or_else(|| {

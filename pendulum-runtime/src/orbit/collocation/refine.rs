@@ -55,6 +55,10 @@ impl Collocation {
             self.tune(&converged.profile);
             self.check(&converged.profile)?;
             let mut needs = self.needs(&converged.profile, false)?;
+            if needs.worst() <= 1.0 && could_be_rough && !self.is_confirmed(&converged.profile) {
+                guess = self.roughened(&converged.profile);
+                continue;
+            }
             if needs.worst() <= 1.0 {
                 let Measured { floquet, gap, blur } = self.measure(&converged, &needs)?;
                 if blur <= 1.0 {
@@ -74,6 +78,21 @@ impl Collocation {
         }
         let refusal = Error::cannot("resolve the orbit", "no mesh meets the tolerance");
         Err(refusal.shown_by("the last one's size", None, guess.intervals() as f64))
+    }
+
+    /// Whether the integrator agrees with each interval. It looks at more states than the points are,
+    /// between which a link could touch an elastic stop unseen.
+    fn is_confirmed(&self, profile: &Profile) -> bool {
+        let period = self.period(profile);
+        let allowed = 1e3 * self.steps.tolerance * (1.0 + largest(profile.states.iter().copied()));
+        (0..profile.intervals()).all(|k| {
+            let (start, end) = (self.physical(profile.corner(k)), profile.corner(k + 1));
+            let mut motion =
+                self.motion(period * profile.mesh[k], start.as_slice(), period * profile.width(k));
+            motion.advance(period * profile.mesh[k + 1]).is_ok_and(|found| {
+                (0..end.len()).all(|i| (found[i] / self.units[i] - end[i]).abs() <= allowed)
+            })
+        })
     }
 
     /// Turns to integrating the intervals.
