@@ -4,6 +4,7 @@
 //! factorisation is modified Gram–Schmidt, after every four steps and not at fixed times. Growth is
 //! recorded in coordinates and momenta, and each exponent gets an error from batch means.
 
+use super::adiabatic::FastModes;
 use super::motion::Motion;
 use super::variational::{TangentField, Variational};
 use crate::numerics::{largest, scattered, spaced};
@@ -32,7 +33,7 @@ pub struct SpectrumStudy {
     from: f64,
     to: f64,
     transient: Option<f64>,
-    count: usize,
+    count: Option<usize>,
     steps: Steps<f64>,
 }
 
@@ -48,16 +49,16 @@ pub struct Spectrum {
 impl<R: Real> Lyapunov<R> {
     pub(super) fn new(tangent: TangentField, start: Vec<f64>, from: f64, to: f64) -> Self {
         let steps = Steps { max_steps: Some(10_000_000), ..Steps::new(1e-9) };
-        let count = start.len();
-        Self::of(SpectrumStudy { tangent, count, start, from, to, transient: None, steps })
+        Self::of(SpectrumStudy { tangent, count: None, start, from, to, transient: None, steps })
     }
 
     options! {
         /// Sets the time at the start that is not measured, by default a tenth of the run.
         transient(duration: R) => study.transient = Some(duration.to_f64());
         /// Measures only this many of the largest exponents, at a cost in proportion. By default
-        /// there are two for each coordinate.
-        largest(count: usize) => study.count = count;
+        /// there are two for each coordinate, and those of a stiff model's fast modes are estimated
+        /// from its eigenvalues along the run. With this option, none is.
+        largest(count: usize) => study.count = Some(count);
         /// Sets the error allowed in one step, 1e-9 by default.
         tolerance(tolerance: f64) => study.steps.tolerance = tolerance;
         /// Sets the longest step. Set it where a brief pulse follows a long calm.
@@ -73,9 +74,9 @@ impl<R: Real> Lyapunov<R> {
     /// If a setting, a parameter or the start makes no sense, or the run fails. The error holds
     /// the estimates so far.
     pub fn run(self) -> Result<Spectrum, Interrupted<Spectrum>> {
-        let mut records = Vec::new();
-        let failure = self.study.measure(&mut records).err();
-        finished(Spectrum::new(&records), failure)
+        let (mut records, mut biases) = (Vec::new(), Vec::new());
+        let failure = self.study.measure(&mut records, &mut biases).err();
+        finished(Spectrum::new(&records, &biases), failure)
     }
 }
 
@@ -94,27 +95,42 @@ struct Frame<'a> {
     mobility: f64,
     /// When the frame was last made orthonormal.
     since: f64,
+    /// The modes that the frame leaves out.
+    fast: Option<FastModes<'a>>,
 }
 
 impl SpectrumStudy {
     /// Records the time and the growth so far, starting with the end of the transient.
-    fn measure(&self, records: &mut Vec<Record>) -> Result<(), Error> {
+    /// `biases` gets the error of each exponent that no longer run would lessen.
+    fn measure(&self, records: &mut Vec<Record>, biases: &mut Vec<f64>) -> Result<(), Error> {
         let length = require_times(self.from, self.to)?;
         let transient = require_transient(self.transient.unwrap_or(0.1 * length), length)?;
         let allowed = "from 1 to twice the number of coordinates";
-        require_count("the number of exponents", self.count, 1..=self.start.len(), allowed)?;
+        let count = self.count.unwrap_or(self.start.len());
+        require_count("the number of exponents", count, 1..=self.start.len(), allowed)?;
         self.steps.check(None)?;
         self.tangent.field.check(self.from, &self.start)?;
         let begin = self.from + transient.copysign(self.to - self.from);
-        let (progress, mut frame) =
-            (Progress::new("Lyapunov spectrum", RECORDS + 1), Frame::new(self));
+        let is_whole = self.count.is_none() && self.to > self.from;
+        let fast = is_whole
+            .then(|| FastModes::find(&self.tangent, self.from, &self.start, length))
+            .flatten();
+        let mut frame = Frame::new(self, fast.as_ref().map_or(count, |fast| fast.slow), fast);
+        let progress = Progress::new("Lyapunov spectrum", RECORDS + 1);
         for index in 0..=RECORDS {
             let t = spaced(begin, self.to, index, RECORDS + 1);
             frame.advance(t)?;
             if index == 0 {
                 frame.growth.fill(0.0);
+                frame.fast.iter_mut().for_each(FastModes::restart);
             }
-            records.push((t, frame.growth.clone()));
+            let mut growth = frame.growth.clone();
+            *biases = vec![0.0; growth.len()];
+            if let Some(fast) = &frame.fast {
+                growth.extend(&fast.growth);
+                biases.extend(fast.errors());
+            }
+            records.push((t, growth));
             progress.advance(1);
         }
         Ok(())
@@ -122,20 +138,20 @@ impl SpectrumStudy {
 }
 
 impl<'a> Frame<'a> {
-    fn new(study: &'a SpectrumStudy) -> Self {
+    fn new(study: &'a SpectrumStudy, count: usize, fast: Option<FastModes<'a>>) -> Self {
         let (d, mut y, field) = (study.start.len(), study.start.clone(), &study.tangent.field);
         let units = field.units(field.rate(study.from, &study.start));
         // A frame in general position, so that no symmetry hides the fastest direction from it.
         let entry = |i| scattered(i * i % 1_000_003 + i) + f64::from(i % (d + 1) == 0);
-        y.extend((0..d * study.count).map(|i| entry(i) * units[i % d]));
-        orthonormalise(&mut y[d..], d, units.as_slice(), &mut vec![0.0; study.count]);
-        let system = Variational::new(&study.tangent, &units, study.count);
+        y.extend((0..d * count).map(|i| entry(i) * units[i % d]));
+        orthonormalise(&mut y[d..], d, units.as_slice(), &mut vec![0.0; count]);
+        let system = Variational::new(&study.tangent, &units, count);
         let motion = Motion::new(system, study.from, &y, study.steps);
         let spin: Vec<_> = (0..d).map(|i| f64::from(i >= d / 2) * units[i]).collect();
         let momenta = study.tangent.mechanics(study.from, &study.start, &spin, None).1;
         let mobility = 1.0 / largest(momenta.iter().zip(&units).map(|(p, unit)| p.slope * unit));
-        let (growth, units) = (vec![0.0; study.count], units.data.into());
-        Self { study, motion, growth, units, mobility, since: study.from }
+        let (growth, units) = (vec![0.0; count], units.data.into());
+        Self { study, motion, growth, units, mobility, since: study.from, fast }
     }
 
     fn advance(&mut self, to: f64) -> Result<(), Error> {
@@ -144,6 +160,9 @@ impl<'a> Frame<'a> {
             self.motion.step(to)?;
             if self.motion.integrator.taken.is_multiple_of(STEPS_PER_FRAME) {
                 let mut columns = self.motion.columns();
+                if let Some(fast) = &mut self.fast {
+                    fast.advance(self.motion.time(), &columns[..d])?;
+                }
                 let before = self.growth.clone();
                 orthonormalise(&mut columns[d..], d, &self.units, &mut self.growth);
                 // A step is accurate beside the frame's size, and so blind to a variation that has
@@ -155,7 +174,9 @@ impl<'a> Frame<'a> {
                 self.motion.restart(self.motion.time(), &columns);
             }
         }
-        self.study.tangent.field.check(to, &self.motion.columns()[..d])?;
+        let state = &self.motion.columns()[..d];
+        self.study.tangent.field.check(to, state)?;
+        self.fast.iter_mut().try_for_each(|fast| fast.advance(to, state))?;
         self.canonical();
         self.since = to;
         Ok(())
@@ -204,7 +225,7 @@ fn orthonormalise(columns: &mut [f64], height: usize, units: &[f64], growth: &mu
 }
 
 impl Spectrum {
-    fn new(records: &[Record]) -> Self {
+    fn new(records: &[Record], biases: &[f64]) -> Self {
         let [first, .., last] = records else { return Self::default() };
         let rate = |a: &Record, b: &Record, i: usize| (b.1[i] - a.1[i]) / (b.0 - a.0).abs();
         let mut order: Vec<_> = (0..first.1.len()).collect();
@@ -227,7 +248,7 @@ impl Spectrum {
             // The growth wobbles within each swing, and the run may end on opposite peaks of that.
             let wobble = largest((1..=3).flat_map(|stride| departures(i, stride)));
             let square = variance.max(drift * drift) + wobble * wobble;
-            if batches < 2.0 { f64::INFINITY } else { square.sqrt() / length }
+            if batches < 2.0 { f64::INFINITY } else { square.sqrt() / length + biases[i] }
         };
         let estimates = |record| order.iter().map(|&i| rate(first, record, i)).collect();
         Self {
@@ -244,6 +265,8 @@ impl Spectrum {
 
     /// The standard error of each exponent, from its scatter over stretches of a twentieth of the
     /// run, or between its halves. It is too small if the motion stays in one state for longer than that.
+    ///
+    /// An exponent that was estimated from eigenvalues has the error of that estimate too.
     pub fn errors(&self) -> &[f64] {
         &self.errors
     }

@@ -3,6 +3,7 @@
 //! The calls are on [`Orbits`]. Orbits are found by collocation. All derivatives are exact, from
 //! dual numbers, and all work is in `f64`, for an `f32` model too.
 
+mod adiabatic;
 mod branch;
 mod collocation;
 mod curve;

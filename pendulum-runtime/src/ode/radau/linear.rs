@@ -27,7 +27,9 @@ pub fn dot<R: Real>(left: &[R], right: &[R]) -> R {
     let mut sums = [R::ZERO; 4];
     let (left, right) = (left.as_chunks::<4>(), right[..left.len()].as_chunks::<4>());
     for (x, y) in left.0.iter().zip(right.0) {
-        sums = [0, 1, 2, 3].map(|i| sums[i] + x[i] * y[i]);
+        for i in 0..4 {
+            sums[i] += x[i] * y[i];
+        }
     }
     let rest: R = left.1.iter().zip(right.1).map(|(&x, &y)| x * y).sum();
     (sums[0] + sums[1]) + (sums[2] + sums[3]) + rest
