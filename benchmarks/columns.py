@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""Times the branch of Beck's damped column beside AUTO-07p, which is given our emitted C.
+"""Times the branches of Beck's damped column beside AUTO-07p, which is given our emitted C.
 
-Needs Debian's auto-07p and gfortran. Prints a table of docs/performance.md.
+Needs Debian's auto-07p and gfortran. Prints two tables of docs/performance.md.
 """
 
 import argparse
@@ -15,8 +15,6 @@ from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parents[1]
 HIGHEST_LOAD = 20.0
-COMPARED = (10, 20, 40)
-LONGEST = 256
 
 DRIVER = """
 #include "model.h"
@@ -41,14 +39,31 @@ int fopt() { return 0; }
 SETTINGS = f"""ILP=1, NTST=20, NCOL=4, IAD=3, ISP=2, ISW=1, NMX=2000, NPR=5000, MXBF=0, IID=0
 ITMX=12, ITNW=7, NWTN=3, JAC=0, EPSL=1e-9, EPSU=1e-9, EPSS=1e-7, IADS=1, NPAR=11, THL={{11:0.0}}
 DS=0.05, DSMIN=1e-7, DSMAX={HIGHEST_LOAD / 50}, UZSTOP={{1:{HIGHEST_LOAD}}}
-IPS=1, IRS=0, ICP=[1]
 """
+
+
+class Job(NamedTuple):
+    name: str
+    start: str  # AUTO's settings for it
+    compared: tuple[int, ...]
+    longest: int  # which only we run
+    agreement: float
+
+
+JOBS = (
+    Job("equilibria", "IPS=1, IRS=0, ICP=[1]", (10, 20, 40), 256, 1e-4),
+    Job("cycles", "IPS=2, IRS=2, ICP=[1,11]", (2, 5, 10, 20), 40, 1e-6),
+)
 
 
 class Branch(NamedTuple):
     seconds: float
     points: int
-    hopf: float
+    value: float  # the load at the Hopf point, or the last cycle's period
+    megabytes: float = 0.0
+
+    def __str__(self) -> str:
+        return f"{self.seconds * 1e3:.1f} ({self.points})"
 
 
 def column(links: int) -> str:
@@ -65,15 +80,14 @@ def cargo(package: str, binary: str, *arguments: str, text: str = "") -> str:
     return subprocess.check_output([*command, *arguments], cwd=ROOT, input=text, text=True)
 
 
-def ours(links: int) -> Branch:
-    _, seconds, points, hopf = cargo("benchmarks", "columns", str(links)).split()
-    return Branch(float(seconds), int(points), float(hopf))
+def ours(job: Job, links: int) -> Branch:
+    seconds, points, value, megabytes = cargo("benchmarks", "columns", job.name, str(links)).split()
+    return Branch(float(seconds), int(points), float(value), float(megabytes))
 
 
 def build_auto(links: int, folder: Path) -> None:
     cargo("pendulum-cli", "pendulum", "emit", "-", "-o", f"{folder}/model.h", text=column(links))
     (folder / "driver.c").write_text(DRIVER)
-    (folder / "fort.2").write_text(f"{SETTINGS}NDIM={2 * links}\n")
     installed = subprocess.check_output(["dpkg", "--listfiles", "auto-07p"], text=True).split()
     libraries = [path for end in (".o", "libauto_c.a") for path in installed if path.endswith(end)]
     for command in (
@@ -83,33 +97,51 @@ def build_auto(links: int, folder: Path) -> None:
         subprocess.run(command, cwd=folder, check=True)
 
 
-def auto(folder: Path) -> Branch:
+def auto(job: Job, links: int, folder: Path) -> Branch:
     """Its time is the CPU time of its process, on one thread."""
+    (folder / "fort.2").write_text(f"{SETTINGS}NDIM={2 * links}, {job.start}\n")
     before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
     environment = os.environ | {"OMP_NUM_THREADS": "1"}
     subprocess.run(["./driver"], cwd=folder, env=environment, capture_output=True, check=True)
     seconds = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
     lines = (folder / "fort.7").read_text().splitlines()
     rows = [row for row in map(str.split, lines) if row[0] != "0"]
-    return Branch(seconds, len(rows), next(float(row[4]) for row in rows if row[2] == "3"))
+    hopf_loads = (row[4] for row in rows if row[2] == "3")
+    value = rows[-1][-1] if job.name == "cycles" else next(hopf_loads)
+    return Branch(seconds, len(rows), float(value))
+
+
+def compare(job: Job, links: int, rounds: int) -> str:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        build_auto(links, folder)
+        # The cycles start from the Hopf point in this file.
+        auto(JOBS[0], links, folder)
+        (folder / "fort.8").replace(folder / "fort.3")
+        pairs = [(auto(job, links, folder), ours(job, links)) for _ in range(rounds)]
+    rival, own = min(pair[0] for pair in pairs), min(pair[1] for pair in pairs)
+    gap = abs(rival.value - own.value)
+    if gap > job.agreement:
+        sys.exit(f"{job.name} of {links} links: AUTO has {rival.value}, and we have {own.value}")
+    ratio = rival.seconds / own.seconds
+    return f"| {links} | {rival} | {own} | {ratio:.2f}× | {gap:.0e} | {own.megabytes:.0f} |"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=5)
-    rounds = parser.parse_args().rounds
-    print("| Links | AUTO-07p, ms (points) | Ours | Ratio |\n| --- | --- | --- | --- |")
-    for links in COMPARED:
-        with tempfile.TemporaryDirectory() as name:
-            build_auto(links, Path(name))
-            pairs = [(auto(Path(name)), ours(links)) for _ in range(rounds)]
-        rival, own = min(pair[0] for pair in pairs), min(pair[1] for pair in pairs)
-        if abs(rival.hopf - own.hopf) > 1e-4:
-            sys.exit(f"{links} links: the Hopf points are at {rival.hopf} and {own.hopf}")
-        cells = [f"{branch.seconds * 1e3:.1f} ({branch.points})" for branch in (rival, own)]
-        print(f"| {links} | {' | '.join(cells)} | {rival.seconds / own.seconds:.2f}× |", flush=True)
-    longest = ours(LONGEST)
-    print(f"| {LONGEST} | | {longest.seconds * 1e3:.0f} ({longest.points}) | |")
+    parser.add_argument("--only", choices=[job.name for job in JOBS])
+    arguments = parser.parse_args()
+    for job in JOBS:
+        if arguments.only not in (None, job.name):
+            continue
+        print(f"\n{job.name}\n")
+        print("| Links | AUTO-07p, ms (points) | Ours | Ratio | Difference | Our memory, MB |")
+        print("| --- " * 6 + "|")
+        for links in job.compared:
+            print(compare(job, links, arguments.rounds), flush=True)
+        longest = ours(job, job.longest)
+        print(f"| {job.longest} | | {longest} | | | {longest.megabytes:.0f} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::{env, fs, process::Command};
 
 /// The studies in the order of the page, with their headings.
-const STUDIES: [(&str, &str); 16] = [
+const STUDIES: [(&str, &str); 17] = [
     ("dual_double", "The dual double pendulum"),
     ("flip_time", "The flip-time fractal"),
     ("dual_double_chaos", "Order and chaos"),
@@ -14,6 +14,7 @@ const STUDIES: [(&str, &str); 16] = [
     ("ziegler", "Ziegler's paradox"),
     ("flutter_map", "Flutter and divergence"),
     ("ziegler_cycles", "Limit cycles"),
+    ("hidden_cycles", "Cycles below the flutter load"),
     ("beck", "Beck's and Pflüger's columns"),
     ("pipe", "A pipe that conveys fluid"),
     ("lobas", "Lobas's pendulum"),

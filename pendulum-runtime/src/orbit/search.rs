@@ -99,15 +99,15 @@ impl Search<'_> {
             }
         };
         let mut newton = |by: &mut Collocation, guess| by.search(guess, &mut watch);
-        let outcome = collocation.resolve(guess, &mut newton).and_then(|orbit| {
+        let outcome = collocation.resolve(guess, &mut newton).map(|orbit| {
             if is_forced || period_error(&orbit).is_none_or(|error| error <= PERIOD_ERROR) {
-                return Ok(orbit);
+                return orbit;
             }
             let tolerance = collocation.steps.tolerance;
             collocation.steps.tolerance = (1e-3 * tolerance).max(1e-14);
             let finer = collocation.resolve(orbit.converged.profile.clone(), &mut newton);
             collocation.steps.tolerance = tolerance;
-            Ok(finer.unwrap_or(orbit))
+            finer.unwrap_or(orbit)
         });
         let orbit = match outcome {
             Err(error @ (Error::NoConvergence { .. } | Error::NotApplicable { .. }))
@@ -157,9 +157,8 @@ fn require_settled(
     }
     let allowed = PERIOD_ERROR.max(1e2 * collocation.steps.tolerance);
     let Some(error) = period_error(orbit).filter(|&error| error > allowed) else { return Ok(()) };
-    let reason =
-        "rounding leaves its period open, as beside a saddle; a looser `tolerance` accepts that";
-    Err(Error::cannot(TASK, reason).shown_by("its relative error", None, error))
+    let reason = "rounding leaves its period open, as beside a saddle";
+    Err(Error::cannot(TASK, reason).shown_by("its relative error, at most,", None, error))
 }
 
 /// How far the errors of the equations could move `ln T`.

@@ -6,11 +6,8 @@ use std::f64::consts::TAU;
 use pendulum_runtime::orbit::{Branch, End, Kind};
 use pendulum_runtime::prelude::*;
 
-use crate::models::{Cart, Circles, Driven, STIFFNESS, Simple, Ziegler};
-use crate::{assert_bifurcations, assert_near, swing_period};
-
-/// The squared radius at which a `pump` of 0.1 excites the second link, by `SciPy`.
-const MATHIEU: f64 = 1.002_184_881_484 * 1.002_184_881_484;
+use crate::models::{Cart, Circles, Double, Driven, STIFFNESS, Simple, Ziegler};
+use crate::{MATHIEU, assert_bifurcations, assert_near, swing_period};
 
 fn from_hopf(model: &Circles, from: f64, to: f64) -> Branch<f64, 2> {
     let rest = model.continuation("p", from, to).run().unwrap();
@@ -206,4 +203,17 @@ fn a_pendulum_on_a_free_cart_swings_about_their_centre_of_mass() {
     assert_eq!((family.ends(), family.bifurcations().len()), ([End::Equilibrium, End::Range], 0));
     let pushed = Cart { u: 0.1, ..Cart::default() }.periodic_orbit(orbit.state(), 5.0).run();
     assert!(pushed.is_err(), "{pushed:?}");
+}
+
+#[test]
+fn a_family_may_begin_at_the_orbits_own_energy() {
+    for angle in [0.1, 0.2, 0.3, 0.4] {
+        let model = Double { l1: 100.0, l2: 100.0, m1: 1e5, m2: 1e5, ..Double::default() };
+        let orbit = model.periodic_orbit(State::at_rest([angle, 1.4 * angle]), 26.0).run().unwrap();
+        let own = model.energy(0.0, &orbit.state());
+        for (edge, sign) in [(own.next_up().next_up(), 1.0), (own.next_down().next_down(), -1.0)] {
+            let family = orbit.family(edge, edge + sign * 1e5).max_step(5e4).run().unwrap();
+            assert_near(family.points()[0].orbit.period(), orbit.period(), 1e-9);
+        }
+    }
 }

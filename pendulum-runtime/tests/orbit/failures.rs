@@ -9,7 +9,7 @@ use pendulum_runtime::prelude::*;
 use crate::models::{Cart, Circles, Driven, Kapitza, Shaken, Simple, Ziegler};
 
 #[track_caller]
-fn assert_says<T>(result: Result<T, impl ToString>, words: &str) {
+pub fn assert_says<T>(result: Result<T, impl ToString>, words: &str) {
     let message = result.err().map_or("no error".into(), |error| error.to_string());
     assert!(message.contains(words), "expected `{words}` in: {message}");
 }
@@ -25,7 +25,10 @@ fn an_orbit_that_collapses_is_no_cycle() {
         damped(5.0).periodic_orbit(swing, 6.0).run().err(),
         damped(0.3).periodic_orbit(swing, 6.0).settle(100).run().err(),
         damped(0.0).periodic_orbit(State::default(), 6.0).run().err(),
-        Ziegler { p: 1.5, b: 1.0 }.periodic_orbit(State::at_rest([0.5, 1.0]), 11.0).run().err(),
+        Ziegler { p: 1.5, b: 1.0, k: 1.0 }
+            .periodic_orbit(State::at_rest([0.5, 1.0]), 11.0)
+            .run()
+            .err(),
         Ziegler::default().periodic_orbit(State::default(), 11.0).run().err(),
         // At the Hopf point itself the damping is only cubic.
         Circles { p: 0.0, ..Circles::default() }
@@ -54,6 +57,11 @@ fn the_search_for_an_orbit_checks_its_settings() {
     );
     let forced = |period| Driven::default().periodic_orbit(State::default(), period);
     assert_says(forced(12.5).run(), "after which the forcing repeats");
+    for f in [5e-6, 1e-9, 0.5] {
+        let weak = Driven { g: 1.0, b: 0.002, c: 0.0, d: 0.0, f, omega: 1.01 };
+        #[allow(clippy::approx_constant, reason = "it is meant to be wrong")]
+        assert_says(weak.periodic_orbit(State::default(), 6.28).run(), "the forcing repeats");
+    }
     assert_says(forced(2.0 * TAU).turns([1]).run(), "wind up a spring");
 }
 
@@ -72,7 +80,7 @@ fn a_continuation_checks_its_start() {
     let upright = Shaken::default().periodic_orbit(State::default(), TAU / 100.0).run().unwrap();
     assert_says(upright.continuation("omega", 50.0, 100.0).run(), "must state its `period`");
 
-    let [undamped, damped] = [0.0, 1.0].map(|b| Ziegler { p: 0.0, b });
+    let [undamped, damped] = [0.0, 1.0].map(|b| Ziegler { p: 0.0, b, k: 1.0 });
     let point =
         |column: &Ziegler| column.continuation("p", 0.0, 3.0).run().unwrap().bifurcations()[0];
     assert_says(undamped.orbit_continuation(&point(&undamped), 0.0, 3.0).run(), "not a Hopf point");

@@ -2,17 +2,22 @@
 
 mod chaos;
 mod continuation;
+mod curves;
 #[cfg(feature = "plot")]
 #[path = "../support/drawn.rs"]
 mod drawn;
 mod failures;
+mod kinks;
 mod models;
+mod multipliers;
 mod output;
 #[cfg(feature = "plot")]
 mod plots;
 mod resonance;
-mod shooting;
+mod saddles;
+mod single;
 mod stiffness;
+mod switching;
 mod units;
 
 use std::f64::consts::FRAC_PI_2;
@@ -37,6 +42,9 @@ fn assert_bifurcations<const N: usize>(
         found.iter().zip(expected).all(|(a, b)| a.0 == b.0 && (a.1 - b.1).abs() <= tolerance);
     assert!(same && found.len() == expected.len(), "found {found:?}, expected {expected:?}");
 }
+
+/// The squared radius at which a `pump` of 0.1 excites the second link of `Circles`, by `SciPy`.
+const MATHIEU: f64 = 1.002_184_881_484 * 1.002_184_881_484;
 
 /// The complete elliptic integral K(m), by the arithmetic-geometric mean.
 fn elliptic(m: f64) -> f64 {

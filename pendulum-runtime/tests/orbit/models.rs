@@ -25,12 +25,12 @@ pendulum! { pub struct Double; root: l1; children: [l2] }
 
 pendulum! {
     pub struct Ziegler;
-    params: { p: 2.2, b: 1 };
+    params: { p: 2.2, b: 1, k: 1 };
     gravity: 0;
     zero: up;
     root: l1 { length: 1, mass: 2, spring: 1, damper: b };
     children: [l2 { length: 1, mass: 1, spring: 1, damper: b }];
-    follower: { on: l2, force: p };
+    follower: { on: l2, force: p, tracking: k };
 }
 
 pendulum! {
@@ -76,12 +76,12 @@ pendulum! {
     /// With s = x² + x′², x″ + x = h(s) x′. Each root of h is a circle of period 2π, with the
     /// multiplier exp(2π s h′(s)). The second link is an oscillator that the first excites.
     pub struct Circles;
-    params: { p: 0.5, shift: 0, a: -1, quartic: 0, bend: 0, stiffness: 0.09, feed: 0, pump: 0 };
+    params: { p: 0.5, shift: 0, a: -1, quartic: 0, bend: 0, stiffness: 0.09, feed: 0, pump: 0, lean: 0 };
     gravity: 0;
     let s = x.angle^2 + x.rate^2;
     let h = p + shift - bend * p^2 + a * s - quartic * s^2;
     root: x { length: 1, mass: 1, spring: 1, damper: -h };
-    root: y { length: 1, mass: 1, spring: cubic(stiffness + pump * x.angle, 1), damper: 0.1 - feed * s };
+    root: y { length: 1, mass: 1, spring: cubic(stiffness + pump * x.angle, 1), damper: 0.1 - feed * s, torque: -lean * y.angle^2 };
 }
 
 impl Circles {

@@ -90,3 +90,14 @@ fn the_empty_results_of_failed_work_can_be_drawn() {
         assert!(figure.to_svg().is_ok());
     }
 }
+
+#[test]
+fn a_fold_of_cycles_is_drawn_on_a_stability_map() {
+    let (a, p) = (("a", -1.0, 1.5), ("p", -1.0, 1.0));
+    let curve = crate::curves::fold().curve(a, p).run().unwrap();
+    let figure = curve.plot_on(circles().stability_map(a, p).samples(11).run().unwrap().plot());
+    assert_drawn(&figure, Solid(Color::BLUE), [1.0, -0.25]);
+    assert_drawn(&figure, Dot(Color::BLACK), [0.0, 0.0]);
+    assert_labelled(&figure, &["fold of cycles", "Bautin point"]);
+    assert_labelled(&curve.plot(), &["a", "p"]);
+}

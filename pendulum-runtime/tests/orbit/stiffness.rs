@@ -1,4 +1,4 @@
-//! The variational equations of a stiff model are integrated implicitly, as its runs are.
+//! Stiff models: neither their orbits nor their exponents take steps as short as the fast modes.
 
 use std::f64::consts::TAU;
 
@@ -40,4 +40,57 @@ fn the_fast_exponent_of_a_stiff_model_is_right_at_any_tolerance() {
         // The exponents sum to −b.
         assert_near(spectrum.exponents().iter().sum(), -model.b, tolerance.max(1e-8) * model.b);
     }
+}
+
+#[test]
+fn a_stiff_orbit_needs_no_more_intervals_than_its_slow_motion() {
+    let orbit = CREEP.periodic_orbit(State::default(), TAU / CREEP.omega).run().unwrap();
+    // A table has 24 rows for each interval.
+    assert!(orbit.table().rows() < 24 * 20, "{}", orbit.table().rows());
+    assert!(orbit.multipliers()[1].norm() <= orbit.multiplier_errors()[1], "{orbit:?}");
+    assert_eq!(orbit.verdict(), Verdict::Stable);
+}
+
+#[test]
+fn a_stiff_floquet_map_has_the_slow_rate_in_every_cell() {
+    let map = CREEP.floquet_map(("c", -1e5, 2e5), ("b", 1e6, 1e9)).samples(5).run().unwrap();
+    for (cell, &rate) in map.growth_rates().iter().enumerate() {
+        let (c, b) = (map.x()[cell % 5], map.y()[cell / 5]);
+        assert_near(rate, -2.0 * c / (b + (b * b - 4.0 * c).sqrt()), 1e-8);
+    }
+}
+
+pendulum! {
+    /// x″ − μ (1 − x²) x′ + x = 0.
+    struct VanDerPol;
+    params: { mu: 1 };
+    gravity: 0;
+    root: x { length: 1, mass: 1, spring: 1, damper: -mu * (1 - x.angle^2) };
+}
+
+#[test]
+fn a_relaxation_oscillation_has_its_period_however_sharp_its_strokes() {
+    // From the zero crossings of SciPy's Radau at 1e-12.
+    for (mu, period) in
+        [(10.0, 19.078_369_566_9), (100.0, 162.837_071_092), (1e3, 1_614.401_125_81)]
+    {
+        let orbit = VanDerPol { mu }.periodic_orbit(State::at_rest([2.0]), 0.995 * period).run();
+        assert_near(orbit.unwrap().period() / period, 1.0, 1e-10);
+    }
+}
+
+#[test]
+fn the_whole_spectrum_of_a_stiff_model_takes_few_steps() {
+    pendulum! {
+        gravity: 0;
+        period: pi;
+        root: x { length: 1, mass: 1, spring: 1.0e5, damper: 1.0e6 * (1 + sin(t)^2), torque: 1.0e5 * cos(2 * t) };
+    }
+    let run = Pendulum::default().lyapunov(State::default(), 0.0, 20.0 * TAU).max_steps(20_000);
+    let spectrum = run.run().unwrap();
+    // The slow rate is the mean of −c/b, and the two sum to that of −b.
+    let slow = -0.1 / f64::sqrt(2.0);
+    assert_near(spectrum.exponents()[0], slow, 1e-6);
+    assert_near(spectrum.exponents()[1], -1.5e6 - slow, spectrum.errors()[1]);
+    assert!(spectrum.errors()[1] < 0.01 * 1.5e6, "{spectrum:?}");
 }

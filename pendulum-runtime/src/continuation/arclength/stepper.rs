@@ -63,7 +63,7 @@ impl Corrector<'_> {
             match self.locus.accept(&here)? {
                 Next::Continue => {}
                 Next::Refresh => {
-                    here = self.uncorrected(here.x.clone(), &here.tangent, &[&here])?
+                    here = self.uncorrected(here.x.clone(), &here.tangent, &[&here])?;
                 }
                 Next::Stop(end) => return Ok(end),
             }

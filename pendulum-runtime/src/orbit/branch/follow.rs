@@ -225,7 +225,7 @@ impl OrbitTracer {
             let (parameter, lineage) = (nodes[k].parameter(), lineage.clone());
             match family.cycle(&nodes[k]).map(Arc::new) {
                 Ok(cycle) => {
-                    points.push(OrbitPoint { parameter, direction, cycle, bifurcation, lineage })
+                    points.push(OrbitPoint { parameter, direction, cycle, bifurcation, lineage });
                 }
                 Err(error) => {
                     end = end.and(Err(error));

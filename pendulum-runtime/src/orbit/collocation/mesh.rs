@@ -177,7 +177,8 @@ impl Collocation {
 
     /// The mesh to begin with.
     pub fn first_mesh(&self) -> Arc<[f64]> {
-        let count = (1..).find(|&k| k as f64 * self.resolution.longest > 0.999).unwrap_or(1);
+        let count =
+            (1..usize::MAX).find(|&k| k as f64 * self.resolution.longest > 0.999).unwrap_or(1);
         let multiple = if self.resolution.is_rough { self.resolution.samples } else { 1 };
         uniform(usize::next_multiple_of(count, multiple))
     }
