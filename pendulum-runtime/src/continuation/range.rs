@@ -27,14 +27,19 @@ impl Range {
     ) -> Result<Self, Error> {
         let index = model.parameter_index(name)?;
         let (parameter, name) = (Some(index), model.parameters[index]);
-        Ok(Self { parameter, name, ..Self::of_energy(from, to)? })
+        Self { parameter, name, ..Self::UNKNOWN }.between(from, to)
     }
 
     pub fn of_energy<R: Real>(from: R, to: R) -> Result<Self, Error> {
+        Self { name: "energy", ..Self::UNKNOWN }.between(from, to)
+    }
+
+    /// Other values of the same quantity.
+    pub fn between<R: Real>(self, from: R, to: R) -> Result<Self, Error> {
         let from = require_finite("the start of the range", from.to_f64())?;
         let to = require_finite("the end of the range", to.to_f64())?;
         require((to - from).is_normal(), "the length of the range", to - from, "finite and not 0")?;
-        Ok(Self { parameter: None, name: "energy", from, to })
+        Ok(Self { from, to, ..self })
     }
 
     pub fn pair<R: Real>(

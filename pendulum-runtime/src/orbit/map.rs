@@ -1,6 +1,6 @@
 //! The stability of a forced motion over a grid of two parameters.
 
-use super::collocation::{Collocation, OrbitModel, Regime};
+use super::collocation::{Collocation, OrbitModel, Regime, checked};
 use super::search::Search;
 use super::solver::forced;
 use crate::continuation::{Grid, Judged, Range, StabilityMap, with_parameters};
@@ -65,7 +65,7 @@ impl<R: Real, const N: usize> FloquetSweep<R, N> {
 impl FloquetStudy {
     fn run(&self) -> Result<FloquetMap, Error> {
         let (ranges, field) = (self.grid.ranges.clone()?, &self.model.tangent.field);
-        let tolerance = Steps::new(self.tolerance).for_newton()?.tolerance;
+        let tolerance = checked(Steps::new(self.tolerance))?.tolerance;
         let refusal = |reason| Err(Error::cannot("compute a Floquet map", reason));
         if !field.system.description.time_dependent {
             return refusal("the model does not depend on `t`; use `stability_map`");

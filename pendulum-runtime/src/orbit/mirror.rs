@@ -4,14 +4,14 @@ use core::f64::consts::PI;
 
 use super::collocation::{Collocation, Profile, Regime};
 use super::cycle::Cycle;
-use crate::Error;
+use super::field::VectorField;
 use crate::continuation::Range;
 use crate::numerics::{Vector, largest, scattered};
 
 /// How well an orbit and its critical mode must fit a symmetry for it to be tried on the equations.
 const LIKENESS: f64 = 1e-3;
 /// How well the equations must keep it.
-const EXACTNESS: f64 = 1e-10;
+const EXACTNESS: f64 = 1e-9;
 
 /// The image of `q(t)` is `sign · q[source](t + delay) + offset`, in natural units.
 #[derive(Clone, Debug)]
@@ -83,31 +83,44 @@ impl Mirror {
 
     /// Whether the equations have this symmetry, at states near one and at values all over a range.
     fn holds(&self, collocation: &Collocation, range: &Range, near: &[f64]) -> bool {
-        let (mut field, units) = (collocation.tangent.field.clone(), &collocation.units);
+        let mut field = collocation.tangent.field.clone();
         let (d, mut tried) = (near.len(), 0);
         for k in 0..8 {
             field.set(range, range.from + (range.to - range.from) * scattered(k).abs());
-            let period = match collocation.regime {
-                Regime::Forced(multiple) => multiple * field.period().unwrap_or(1.0),
-                _ => 0.0,
-            };
-            let velocity = |share: f64, x: &[f64]| {
-                field.at(share * period, collocation.physical(x).as_slice()).component_div(units)
-            };
             // Far states too, since a stop on one side breaks the symmetry only there.
             let state: Vec<_> = (0..d)
                 .map(|i| near[i] + 0.05 * (k * k + 1) as f64 * scattered(k * d + i))
                 .collect();
-            let time = scattered(k + 8).abs();
-            let expected =
-                Vector::from(self.state(velocity(time + self.delay, &state).as_slice(), 0.0));
-            let miss = (velocity(time, &self.state(&state, 1.0)) - &expected).norm();
-            if miss > EXACTNESS * expected.norm() {
+            let miss = self.miss(collocation, &field, scattered(k + 8).abs(), &state);
+            if miss > EXACTNESS {
                 return false;
             }
             tried += usize::from(miss.is_finite());
         }
         tried >= 2
+    }
+
+    /// By what share the equations at the image of a state differ from the image of the equations.
+    /// The state is at a share of the period.
+    fn miss(
+        &self,
+        collocation: &Collocation,
+        field: &VectorField,
+        time: f64,
+        state: &[f64],
+    ) -> f64 {
+        let period = match collocation.regime {
+            Regime::Forced(multiple) => multiple * field.period().unwrap_or(1.0),
+            _ => 0.0,
+        };
+        let velocity = |share: f64, x: &[f64]| {
+            field
+                .at(share * period, collocation.physical(x).as_slice())
+                .component_div(&collocation.units)
+        };
+        let expected = Vector::from(self.state(velocity(time, state).as_slice(), 0.0));
+        let miss = velocity(time - self.delay, &self.state(state, 1.0)) - &expected;
+        miss.norm() / (expected.norm() + collocation.frequency())
     }
 
     /// The image of one state, with this share of the offsets: 0 for a change of a state.
@@ -131,9 +144,20 @@ impl Mirror {
         (ahead..ahead + count).flat_map(image).collect()
     }
 
-    /// The image of an orbit. Its mesh is the delayed one, so its polynomials are the same.
-    pub fn cycle(&self, cycle: &Cycle) -> Result<Cycle, Error> {
+    /// The image of an orbit, if the symmetry holds all along it. Its mesh is the delayed one, so its
+    /// polynomials are the same.
+    pub fn cycle(&self, cycle: &Cycle) -> Option<Cycle> {
         let (mut collocation, profile) = (cycle.collocation.clone(), &cycle.profile);
+        let is_kept = |(t, state): &(f64, Vector)| {
+            let state = state.component_div(&collocation.units);
+            self.miss(&collocation, &collocation.tangent.field, t / cycle.period, state.as_slice())
+                <= EXACTNESS
+        };
+        // The ends are left out, where a forcing is likeliest to jump.
+        let samples = cycle.samples();
+        if !samples.iter().skip(1).step_by(2).filter(|(t, _)| *t < cycle.period).all(is_kept) {
+            return None;
+        }
         let turns = collocation.shift.component_div(&collocation.units);
         let delayed = profile.mesh.iter().chain(&profile.mesh[1..]).enumerate();
         let delayed =
@@ -154,5 +178,6 @@ impl Mirror {
             Profile { unknowns: profile.unknowns.clone(), ..image },
             cycle.floquet.clone(),
         )
+        .ok()
     }
 }

@@ -51,8 +51,23 @@ impl Search<'_> {
         }
         match best {
             Err(error @ Error::NoConvergence { .. }) => self.shoot().map_err(|_| error),
-            best => best,
+            best => best.map(|found| self.once_round(found)),
         }
+    }
+
+    /// Cuts down an orbit that runs round several times, where the guess did not ask for that.
+    fn once_round(&self, found: Found) -> Found {
+        let (by, profile) = (&found.0, &found.1.converged.profile);
+        let laps = (by.period(profile) / self.period).round();
+        if laps < 2.0 {
+            return found;
+        }
+        let (state, period) = (by.physical(profile.corner(0)), by.period(profile) / laps);
+        let once =
+            Search { state: state.as_slice(), period, ..*self }.attempt(Shape::Forward, None);
+        let is_same =
+            |(by, orbit): &Found| (by.period(&orbit.converged.profile) / period - 1.0).abs() < 1e-6;
+        once.ok().filter(is_same).unwrap_or(found)
     }
 
     /// The last resort. A sudden stroke that comes at the wrong time in the guess has to creep across

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Orbit;
-use super::collocation::{Collocation, OrbitModel, Regime};
+use super::collocation::{Collocation, OrbitModel, Regime, checked};
 use super::cycle::{Cycle, REST};
 use super::field::VectorField;
 use super::guess::Lap;
@@ -99,7 +99,7 @@ impl OrbitSearch {
         let field = &collocation.tangent.field;
         field.check(0.0, guess)?;
         require_positive("the period", self.period)?;
-        collocation.steps = collocation.steps.for_newton()?;
+        collocation.steps = checked(collocation.steps)?;
         require_count("the number of segments", self.segments, 2..=256, "from 2 to 256")?;
         collocation.resolution.longest = 1.0 / self.segments as f64;
         require_count("the number of periods to settle", self.settle, ..=1_000_000, "1e6 at most")?;

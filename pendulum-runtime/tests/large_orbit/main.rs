@@ -79,7 +79,9 @@ fn tangled_diagram(k: f64, highest: f64) -> Diagram<f64, 2> {
     let followed = pairs.iter().map(|[one, _]| one.points().len()).sum::<usize>();
     assert!(first.points().len() + followed < 4400, "{followed}");
     for point in short.partial.bifurcations() {
-        assert!((point.multiplier.norm() - 1.0).abs() < 1e-4, "{point:?}");
+        // Beside a saddle, a multiplier races through the circle within the width of a bracket.
+        let miss = if point.orbit.multipliers()[0].norm() < 1e6 { 1e-4 } else { 0.05 };
+        assert!((point.multiplier.norm() - 1.0).abs() < miss, "{point:?}");
     }
     *short.partial
 }
@@ -97,4 +99,18 @@ fn the_tangle_of_zieglers_cycles_ends_with_its_budget() {
 #[test]
 fn so_does_that_of_a_partly_following_force() {
     assert!(tangled_diagram(0.8, 4.0).branches().len() > 10);
+}
+
+#[test]
+fn a_canard_explosion_is_no_homoclinic_loop() {
+    // The cycles grow while the parameter all but stands still, beside an equilibrium that is no saddle.
+    pendulum! {
+        params: { a: 1.1 };
+        gravity: 0;
+        root: x { length: 1, mass: 1, spring: 1, damper: -15 * (1 - x.angle^2), torque: a };
+    }
+    let model = Pendulum::default();
+    let hopf = model.continuation("a", 1.1, 0.5).run().unwrap().bifurcations()[0];
+    let cycles = model.orbit_continuation(&hopf, 0.9, 1.1).max_period(1e3).run().unwrap();
+    assert_eq!(cycles.ends(), [End::Equilibrium, End::Range]);
 }

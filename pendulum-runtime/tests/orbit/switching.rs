@@ -82,6 +82,8 @@ fn one_chosen_point_gives_one_branch() {
         assert_bifurcations(parent.bifurcations(), &[(Kind::BranchPoint, 0.0)], 1e-9);
         let branch = parent.bifurcations()[0].branch_off(-0.1, 0.1).run().unwrap();
         assert_eq!(branch.ends(), ends);
+        let one_side = parent.bifurcations()[0].branch_off(-0.1, 1e-9).run().unwrap();
+        assert_eq!(one_side.ends(), [End::Parent, End::Range]);
         for point in branch.points() {
             let y = point.state.q[1];
             assert!(y != 0.0);
@@ -96,4 +98,80 @@ fn a_fold_has_no_branch_to_switch_to() {
     let fold = orbit.continuation("p", -0.3, -0.1).run().unwrap().bifurcations()[0].clone();
     assert_says(fold.branch_off(-0.3, 0.0).run(), "no other orbits start at a fold");
     assert_says(fold.branch_off(0.0, 0.0).run(), "the length of the range");
+}
+
+/// Where the driven pendulum's swing turns lopsided: by `SciPy`'s shooting, with `det(M − I) = 0`.
+const PITCHFORK: f64 = 1.004_319_477_426 * STIFFNESS;
+
+#[test]
+fn a_branch_goes_straight_through_a_pitchfork_at_any_tolerance_and_in_any_range() {
+    let symmetric = |drive| {
+        Driven::pendulum(drive).periodic_orbit(State::default(), 1.0).settle(10).run().unwrap()
+    };
+    let wide = (4..14).map(|digits| (0.9, 1.05 + 0.003 * f64::from(digits), 0.1_f64.powi(digits)));
+    for (from, to, tolerance) in wide.chain([(1.004_309_5, 1.004_332_5, 1e-11)]) {
+        let near = symmetric(0.9)
+            .continuation("f", 0.8 * STIFFNESS, from * STIFFNESS)
+            .max_step(10.0)
+            .run()
+            .unwrap();
+        let orbit = &near.points().last().unwrap().orbit;
+        let branch = orbit
+            .continuation("f", from * STIFFNESS, to * STIFFNESS)
+            .tolerance(tolerance)
+            .run()
+            .unwrap();
+        let error = (10.0 * tolerance).clamp(1e-9, 1e-7) * STIFFNESS;
+        assert_bifurcations(branch.bifurcations(), &[(Kind::BranchPoint, PITCHFORK)], error);
+        let last = &branch.points().last().unwrap().orbit;
+        assert_near(last.maxima()[0], -last.minima()[0], 1e-5);
+    }
+}
+
+#[test]
+fn a_pitchfork_is_found_from_its_side_too() {
+    let orbit =
+        Driven::pendulum(1.03).periodic_orbit(Driven::RELEASE, 1.0).settle(40).run().unwrap();
+    for from in [0.5, 0.9, 1.0] {
+        let diagram = orbit
+            .continuation("f", from * STIFFNESS, 1.06 * STIFFNESS)
+            .switch_branches()
+            .run()
+            .unwrap();
+        assert_bifurcations(
+            diagram.bifurcations(),
+            &[(Kind::BranchPoint, PITCHFORK)],
+            1e-9 * STIFFNESS,
+        );
+        assert_eq!(diagram.branches().len(), 3);
+    }
+}
+
+#[test]
+fn a_symmetry_that_a_far_stop_breaks_makes_no_false_image() {
+    pendulum! {
+        params: { drive: 0.9 };
+        gravity: 9 * pi^2;
+        period: 1;
+        root: l1 { damper: 1.5 * pi, torque: drive * 9 * pi^2 * cos(2 * pi * t) - 3000 * max(l1.angle - 2.9, 0)^3 };
+    }
+    let orbit = Pendulum::default().periodic_orbit(State::default(), 1.0).settle(10).run().unwrap();
+    let diagram =
+        orbit.continuation("drive", 0.9, 1.07).switch_branches().doublings(0).run().unwrap();
+    assert_eq!(diagram.branches().len(), 3);
+    for last in diagram.branches().iter().filter_map(|branch| branch.points().last()) {
+        let model = Pendulum { drive: last.parameter, ..Pendulum::default() };
+        let run = model.simulate(last.state, 0.0, 1.0).tolerance(1e-12).run().unwrap();
+        assert_near(run.last().q[0], last.state.q[0], 1e-8);
+    }
+}
+
+#[test]
+fn a_loop_of_images_in_reversed_time_is_followed_once() {
+    pendulum! { gravity: 1; root: l1; children: [l2, l3] }
+    let orbit =
+        Pendulum::default().periodic_orbit(State::at_rest([0.0, 0.1, -0.1]), 6.3).run().unwrap();
+    let diagram = orbit.family(-8.0, -4.0).max_step(0.2).switch_branches().run().unwrap();
+    assert!(diagram.branches().iter().any(Branch::is_closed));
+    assert!(diagram.branches().iter().all(|branch| branch.bifurcations().len() <= 3));
 }

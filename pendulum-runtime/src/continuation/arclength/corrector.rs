@@ -5,12 +5,14 @@ use crate::Error;
 use crate::numerics::Vector;
 
 /// A chord so short that it is the curve, to within its square.
-const STRAIGHT: f64 = 1e-6;
+pub const STRAIGHT: f64 = 1e-6;
 
 /// A curve with its settings.
 pub(super) struct Corrector<'a> {
     pub locus: &'a mut dyn Locus,
     pub settings: &'a Settings,
+    /// Two points with a branch point between them, while their cubic stands in for the curve.
+    pub bridge: Option<[Node; 2]>,
 }
 
 impl Corrector<'_> {
@@ -39,6 +41,23 @@ impl Corrector<'_> {
     ///
     /// It fails if the curve is not near that cubic, as when `a` and `b` are on different curves.
     pub fn between(&mut self, a: &Node, b: &Node, share: f64) -> Result<Node, Error> {
+        if let Some([first, last]) = &self.bridge {
+            let span = self.settings.chord(&first.x, &last.x);
+            let along = |node: &Node| {
+                self.settings.chord(&first.x, &node.x).dot(&span) / span.norm_squared()
+            };
+            // At these speeds the cubic advances evenly along its chord.
+            let speeds = [first, last].map(|end| span.norm_squared() / end.tangent.dot(&span));
+            let (x, tangent) = cubic(
+                self.settings,
+                [first, last],
+                speeds,
+                along(a) * (1.0 - share) + along(b) * share,
+            );
+            let guess = Guess { x: x.clone(), normal: &tangent, beside: &[first, last], most: 0 };
+            let (point, _) = self.locus.correct(self.settings, guess)?;
+            return Ok(Node { x, tangent, ..point });
+        }
         let chord = self.settings.chord(&a.x, &b.x);
         let (length, s, r) = (chord.norm(), share, 1.0 - share);
         if length <= STRAIGHT {
@@ -49,10 +68,7 @@ impl Corrector<'_> {
             let trusted = point.tangent.dot(&direction) > 1.0 - 1e-6;
             return Ok(if trusted { point } else { Node { tangent: direction, ..point } });
         }
-        let (early, late) = (&a.tangent * length - &chord, &chord - &b.tangent * length);
-        let offset = &chord * s + &early * (s * r * r) + &late * (s * s * r);
-        let direction = chord + early * (r * (r - 2.0 * s)) + late * (s * (2.0 * r - s));
-        let (guess, direction) = (self.settings.moved(&a.x, &offset), direction.normalize());
+        let (guess, direction) = cubic(self.settings, [a, b], [length; 2], share);
         let (point, iterations) = self.correct(guess.clone(), &direction, &[a, b], 8)?;
         let miss = self.settings.distance(&guess, &point.x);
         if miss > 0.1 * length || point.tangent.dot(&direction) < 0.995 {
@@ -68,4 +84,19 @@ impl Corrector<'_> {
             .or_else(|_| self.between(a, b, share + 0.02 * inward))
             .or_else(|_| self.between(a, b, share + 0.2 * inward))
     }
+}
+
+/// The point at `share` of the way along the cubic that leaves `a` and reaches `b` at these speeds,
+/// and its tangent.
+fn cubic(
+    settings: &Settings,
+    [a, b]: [&Node; 2],
+    speeds: [f64; 2],
+    share: f64,
+) -> (Vector, Vector) {
+    let (chord, s, r) = (settings.chord(&a.x, &b.x), share, 1.0 - share);
+    let (early, late) = (&a.tangent * speeds[0] - &chord, &chord - &b.tangent * speeds[1]);
+    let offset = &chord * s + &early * (s * r * r) + &late * (s * s * r);
+    let direction = chord + early * (r * (r - 2.0 * s)) + late * (s * (2.0 * r - s));
+    (settings.moved(&a.x, &offset), direction.normalize())
 }

@@ -17,6 +17,7 @@ mod switch;
 #[cfg(test)]
 mod tests;
 
+pub use corrector::STRAIGHT;
 pub use dense::{Problem, tangent};
 pub use scale::Scale;
 pub use stepper::trace;
@@ -170,6 +171,9 @@ pub struct Settings {
     pub depth: usize,
     /// Whether [`Test::Fold`] and [`Test::Branch`] make events.
     pub singular_points: bool,
+    /// How far from a branch point to stay, or 0. Equations that are only approximate unfold it, so
+    /// that their own curve bends into the other branch. Within this distance the cubic stands in.
+    pub clearance: f64,
 }
 
 impl Settings {
@@ -186,6 +190,7 @@ impl Settings {
             max_steps: 5000,
             depth: 12,
             singular_points: true,
+            clearance: 0.0,
         }
     }
 

@@ -10,6 +10,8 @@ use crate::Error;
 
 /// The most extra points, and the most zeros, in one step. Only noisy tests reach it.
 const BUDGET: usize = 200;
+/// The most rounds of coming nearer to a branch point.
+const APPROACHES: usize = 6;
 
 /// A point, with what happens there.
 pub(super) struct Finding {
@@ -69,6 +71,14 @@ impl Corrector<'_> {
             return Ok(());
         };
         *budget -= 1;
+        if test == Test::Branch && self.settings.clearance > 0.0 && self.bridge.is_none() {
+            let [first, last] = self.approach(a, b);
+            self.locate(a, &first, findings, budget)?;
+            self.bridge = Some([first.clone(), last.clone()]);
+            let outcome = self.locate(&first, &last, findings, budget);
+            self.bridge = None;
+            return outcome.and_then(|()| self.locate(&last, b, findings, budget));
+        }
         let (before, after) = self.bracket(test, a.clone(), b.clone())?;
         self.locate(a, &before, findings, budget)?;
         let nearer = value(&before, test).abs() <= value(&after, test).abs();
@@ -81,6 +91,31 @@ impl Corrector<'_> {
         let point = if nearer { before } else { after.clone() };
         findings.push(Finding { point, event: Some(event) });
         self.locate(&after, b, findings, budget)
+    }
+
+    /// Points on both sides of a branch point, about the clearance away if they can be found there.
+    fn approach(&mut self, a: &Node, b: &Node) -> [Node; 2] {
+        let mut ends = [a.clone(), b.clone()];
+        for _ in 0..APPROACHES {
+            let ([a, b], clearance) = (ends.clone(), self.settings.clearance);
+            let margin = (clearance / self.settings.distance(&a.x, &b.x)).max(0.15);
+            let zero = a.regularity / (a.regularity - b.regularity);
+            for (side, share) in [zero - margin, zero + margin].into_iter().enumerate() {
+                let point = (0.1..=0.9)
+                    .contains(&share)
+                    .then(|| self.between(&a, &b, share).ok())
+                    .flatten();
+                if let Some(point) =
+                    point.filter(|point| point.regularity * ends[side].regularity > 0.0)
+                {
+                    ends[side] = point;
+                }
+            }
+            if ends[0].x == a.x && ends[1].x == b.x {
+                break;
+            }
+        }
+        ends
     }
 
     /// Closes in on a change of sign by the Illinois method, with bisection as its safeguard.

@@ -21,7 +21,7 @@ const HOP: f64 = 1e-7;
 /// Follows the curve from `start`.
 pub fn trace(locus: &mut dyn Locus, start: &Start, settings: &Settings) -> Trace {
     let mut findings = Vec::new();
-    let end = Corrector { locus, settings }.follow(start, &mut findings);
+    let end = Corrector { locus, settings, bridge: None }.follow(start, &mut findings);
     let (nodes, events) = collect(settings, findings);
     Trace { nodes, events, end }
 }

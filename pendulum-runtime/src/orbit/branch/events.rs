@@ -87,6 +87,7 @@ impl Border {
 pub fn bifurcations<'a>(
     points: &[&'a Floquet],
     events: &[Event],
+    is_closed: bool,
     around: impl Fn(&Event) -> [&'a Floquet; 2],
 ) -> Vec<Option<(Kind, Complex)>> {
     let mut found = vec![None; points.len()];
@@ -102,15 +103,25 @@ pub fn bifurcations<'a>(
         let is_clear =
             |&k: &usize| Some(sides[k].0) == fewest && events.iter().all(|event| event.index != k);
         let clear: Vec<_> = (0..points.len()).filter(is_clear).collect();
-        for pair in clear.windows(2) {
-            let mut between = candidates.iter().filter(|(k, _)| (pair[0]..pair[1]).contains(k));
-            // On the side branch of a pitchfork the multiplier only touches 1.
+        let mut pairs: Vec<_> = clear.windows(2).map(|pair| (pair[0], pair[1])).collect();
+        if let (true, Some(&first), Some(&last)) = (is_closed, clear.first(), clear.last()) {
+            pairs.push((last, first));
+        }
+        for (from, to) in pairs {
+            let is_between =
+                |k: usize| if from < to { from < k && k < to } else { from < k || k < to };
+            let mut between = candidates.iter().filter(|(k, _)| is_between(*k));
+            let crossed = sides[from].1 != sides[to].1;
+            // On the side branch of a pitchfork the multiplier only touches 1, as the branch turns.
             let turns = |k: usize| {
-                events.iter().any(|event| event.index == k && event.tests.contains(&Test::Fold))
+                events
+                    .iter()
+                    .any(|event| event.index.abs_diff(k) <= 3 && event.tests.contains(&Test::Fold))
             };
-            let crossed = sides[pair[0]].1 != sides[pair[1]].1;
-            if let Some(&(k, bifurcation)) =
-                between.find(|(k, (kind, _))| crossed || *kind == Kind::BranchPoint && turns(*k))
+            let crossing = between
+                .clone()
+                .find(|(k, (kind, _))| *kind == Kind::BranchPoint && (crossed || turns(*k)));
+            if let Some(&(k, bifurcation)) = crossing.or_else(|| between.next().filter(|_| crossed))
             {
                 found[k] = Some(bifurcation);
             }

@@ -41,58 +41,73 @@ pub struct OrbitTracer {
     pub stepping: Stepping,
     pub doublings: usize,
     pub total_steps: Option<usize>,
+    /// Whether to follow only one of two mirror images.
+    reflects: bool,
 }
 
 impl OrbitStudy {
     pub fn new(model: &'static Description, origin: Origin, range: Result<Range, Error>) -> Self {
-        let tracer = OrbitTracer { stepping: Stepping::default(), doublings: 3, total_steps: None };
+        let tracer = OrbitTracer {
+            stepping: Stepping::default(),
+            doublings: 3,
+            total_steps: None,
+            reflects: true,
+        };
         Self { description: model, origin, range, tracer }
     }
 
-    pub fn run(self, switch_branches: bool) -> Survey {
-        let mut survey = Survey::run(self.description, self.range, |survey| {
+    pub fn run(mut self, switch_branches: bool) -> Survey {
+        let mut survey = self.survey(switch_branches);
+        if switch_branches {
+            let images: Option<Vec<_>> = survey.paths.iter().map(images).collect();
+            let Some(images) = images else {
+                // A symmetry does not reach as far as the orbits do, so each half has to be followed.
+                self.tracer.reflects = false;
+                return self.survey(true);
+            };
+            let paths = survey.paths.into_iter().zip(images);
+            survey.paths =
+                paths.flat_map(|(path, images)| [path].into_iter().chain(images)).collect();
+        }
+        survey
+    }
+
+    fn survey(&self, switch_branches: bool) -> Survey {
+        Survey::run(self.description, self.range.clone(), |survey| {
             let mut tracer =
                 OrbitTracer { stepping: self.tracer.stepping.checked()?, ..self.tracer };
             require_count("the number of doublings", tracer.doublings, 0..=10, "10 at most")?;
             if !switch_branches {
                 tracer.total_steps = Some(usize::MAX);
             }
-            let path = match self.origin {
-                Origin::Orbit(cycle) => tracer.through(survey, &cycle)?,
+            let path = match &self.origin {
+                Origin::Orbit(cycle) => tracer.through(survey, cycle)?,
                 Origin::Hopf(hopf) => {
-                    let fork = origin::hopf(*hopf, &survey.range, tracer.stepping.steps.tolerance)?;
+                    let fork = origin::hopf(hopf, &survey.range, tracer.stepping.steps.tolerance)?;
                     tracer.fork(survey, fork, End::Equilibrium)?
                 }
-                Origin::Bifurcation(point) => tracer.leave(survey, *point)?,
+                Origin::Bifurcation(point) => tracer.leave(survey, OrbitPoint::clone(point))?,
             };
             survey.paths.push(path);
             if !switch_branches {
                 return Ok(());
             }
             survey.switch_branches(MOST_BRANCHES, |survey, _, point| tracer.switch(survey, point))
-        });
-        if switch_branches {
-            let paths = core::mem::take(&mut survey.paths);
-            for path in paths {
-                let images = survey.note(images(&path));
-                survey.paths.extend([path].into_iter().chain(images.into_iter().flatten()));
-            }
-        }
-        survey
+        })
     }
 }
 
-/// The mirror images of a branch, by each symmetry that broke on the way to it.
-fn images(path: &Path) -> Result<Vec<Path>, Error> {
+/// The mirror images of a branch, by each symmetry that broke on the way to it, if they are orbits.
+fn images(path: &Path) -> Option<Vec<Path>> {
     let mut all = vec![path.clone()];
     for mirror in path.solutions.iter().take(1).flat_map(|point| point.lineage.mirrors.iter().rev())
     {
         for k in 0..all.len() {
             let solutions = all[k].solutions.iter().map(|point| point.mirrored(mirror));
-            all.push(Path { solutions: solutions.collect::<Result<_, _>>()?, ..*path });
+            all.push(Path { solutions: solutions.collect::<Option<_>>()?, ..*path });
         }
     }
-    Ok(all.split_off(1))
+    Some(all.split_off(1))
 }
 
 impl OrbitTracer {
@@ -119,7 +134,9 @@ impl OrbitTracer {
             Some((Kind::PeriodDoubling, _)) => {
                 Ok(vec![origin::doubled(point, range, self.stepping.steps.tolerance)?])
             }
-            Some((Kind::BranchPoint, _)) => origin::crossing(point, range, &self.stepping),
+            Some((Kind::BranchPoint, _)) => {
+                origin::crossing(point, range, &self.stepping, self.reflects)
+            }
             _ => Err(Error::cannot(
                 "switch branches",
                 "no other orbits start at a fold or a torus point",
@@ -131,11 +148,10 @@ impl OrbitTracer {
     fn leave(&self, survey: &mut Survey, mut point: OrbitPoint) -> Result<Path, Error> {
         origin::check_regime(&point.cycle, &survey.range)?;
         (point.lineage.doublings, point.lineage.mirrors) = (0, Vec::new());
-        let mut forks = self.forks(&point, &survey.range)?.into_iter();
-        let first = forks.next().map(|fork| self.fork(survey, fork, End::Parent));
-        let mut path = first.expect("there is a way out")?;
-        if let Some(fork) = forks.next().filter(|_| !path.is_closed()) {
-            let back = self.fork(survey, fork, End::Parent)?;
+        self.add_halves(survey, &point)?;
+        let mut halves = core::mem::take(&mut survey.paths).into_iter();
+        let mut path = halves.next().expect("there is a half, or an error");
+        if let Some(back) = halves.next() {
             path.solutions.splice(..0, back.solutions.into_iter().rev());
             path.ends[0] = back.ends[1];
         }
@@ -155,22 +171,26 @@ impl OrbitTracer {
         if self.steps_left(survey) == 0 {
             return Err(self.exhausted(&survey.range, point.parameter));
         }
-        let (mut failure, mut has_left) = (None, false);
+        match self.add_halves(survey, point) {
+            Err(Error::OutOfRange { .. }) => Ok(()),
+            outcome => outcome,
+        }
+    }
+
+    /// Adds each way out of a bifurcation that lies in the range. It is an error if none does.
+    fn add_halves(&self, survey: &mut Survey, point: &OrbitPoint) -> Result<(), Error> {
+        let (mut outside, before) = (Ok(()), survey.paths.len());
         for fork in self.forks(point, &survey.range)? {
             match self.fork(survey, fork, End::Parent) {
                 Ok(path) => survey.paths.push(path),
-                Err(Error::OutOfRange { .. }) => continue,
-                Err(error) => {
-                    failure = Some(error);
-                    continue;
-                }
+                Err(error @ Error::OutOfRange { .. }) => outside = Err(error),
+                Err(error) => outside = survey.note(Err(error.clone())).ok_or(error),
             }
-            has_left = true;
-            if survey.paths.last().is_some_and(Path::is_closed) {
+            if survey.paths[before..].iter().any(Path::is_closed) {
                 break;
             }
         }
-        failure.filter(|_| !has_left).map_or(Ok(()), Err)
+        if survey.paths.len() > before { Ok(()) } else { outside }
     }
 
     /// The budget of a whole diagram. By default it allows for the length of the steps.
@@ -219,7 +239,11 @@ impl OrbitTracer {
         let around =
             |event: &Event| [&event.before, &event.after].map(|reading| family.floquet(reading));
         let mut points = Vec::new();
-        for (k, bifurcation) in bifurcations(&floquets, &events, around).into_iter().enumerate() {
+        for (k, bifurcation) in
+            bifurcations(&floquets, &events, matches!(end, Ok(End::Closed)), around)
+                .into_iter()
+                .enumerate()
+        {
             // At a branch point the tangent is anywhere between those of the two branches.
             let direction = &nodes[(k + 1).min(nodes.len() - 1)].x - &nodes[k.saturating_sub(1)].x;
             let (parameter, lineage) = (nodes[k].parameter(), lineage.clone());

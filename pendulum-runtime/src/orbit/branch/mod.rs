@@ -138,8 +138,7 @@ impl<R: Real, const N: usize> Bifurcation<R, N> {
     /// Follows the branch that starts at this period doubling, or crosses at this branch point, while
     /// the parameter stays between `from` and `to`. Of two mirror images it follows one.
     pub fn branch_off(&self, from: R, to: R) -> Continuation<R, N> {
-        let Range { parameter, name, .. } = self.range;
-        let range = Range::of_energy(from, to).map(|range| Range { parameter, name, ..range });
+        let range = self.range.between(from, to);
         let origin = follow::Origin::Bifurcation(Box::new(OrbitPoint::clone(&self.point)));
         Continuation::of(follow::OrbitStudy::new(self.point.cycle.description(), origin, range))
     }

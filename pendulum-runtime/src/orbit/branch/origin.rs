@@ -23,6 +23,7 @@ const DISTANCES: [f64; 5] = [1e-3, 1e-4, 1e-5, 1e-6, 1e-2];
 /// No multiplier of the first orbit should be further than this from those at the singular point.
 const UNCHANGED: f64 = 0.02;
 
+#[derive(Clone)]
 pub struct Hopf {
     pub model: OrbitModel,
     pub kind: Kind,
@@ -82,7 +83,6 @@ impl Fork {
         let (node, length) = best?;
         let share = (length / DISTANCES[0]).min(1.0);
         settings.first_step = (settings.first_step * share).max(settings.min_step);
-        family.watch.vanished *= share;
         Ok(family.start_at(node))
     }
 }
@@ -133,8 +133,8 @@ pub fn check_regime(cycle: &Cycle, range: &Range) -> Result<(), Error> {
 }
 
 /// The cycles near a Hopf point are `x + ε Re(w e^{iωt})`, where `w` is the critical mode.
-pub fn hopf(hopf: Hopf, range: &Range, tolerance: f64) -> Result<Fork, Error> {
-    let Hopf { mut model, kind, parameter, state, frequency } = hopf;
+pub fn hopf(hopf: &Hopf, range: &Range, tolerance: f64) -> Result<Fork, Error> {
+    let Hopf { mut model, kind, parameter, state, frequency } = hopf.clone();
     let tangent = &mut model.tangent;
     if kind != Kind::Hopf {
         return Err(Error::cannot(TASK, "the point is not a Hopf point"));
@@ -204,11 +204,13 @@ pub fn doubled(point: &OrbitPoint, range: &Range, tolerance: f64) -> Result<Fork
     Ok(Fork { family, lineage, mode, logarithms: logarithms(&point.cycle, -1.0, 2.0) })
 }
 
-/// The halves of the branch that crosses at a branch point. If they are mirror images, there is one.
+/// The halves of the branch that crosses at a branch point. If they are mirror images, there is one,
+/// unless `reflects` is false.
 pub fn crossing(
     point: &OrbitPoint,
     range: &Range,
     stepping: &Stepping,
+    reflects: bool,
 ) -> Result<Vec<Fork>, Error> {
     let mut lineage = point.lineage.clone();
     let tolerance = stepping.steps.tolerance;
@@ -230,11 +232,13 @@ pub fn crossing(
         [first, &mode].map(|profile| profile.samples(collocation.resolution.samples));
     let is_level =
         mode.unknowns.iter().zip(collocation.scales()).all(|(x, scale)| x.abs() <= 1e-3 * scale);
-    let mirror = Mirror::broken_by(collocation, range, &orbit, &samples).filter(|_| is_level);
+    let mirror =
+        Mirror::broken_by(collocation, range, &orbit, &samples).filter(|_| is_level && reflects);
     let signs: &[f64] = if mirror.is_some() { &[1.0] } else { &[1.0, -1.0] };
     lineage.parents.extend(mirror.clone().map(Parent::Symmetric));
     lineage.mirrors.extend(mirror);
     family.watch.parents.clone_from(&lineage.parents);
+    family.watch.is_forked = true;
     let fork = Fork { family, lineage, mode, logarithms: logarithms(&point.cycle, 1.0, 1.0) };
     Ok(signs
         .iter()

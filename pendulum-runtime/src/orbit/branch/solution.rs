@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use super::Kind;
-use crate::Error;
 use crate::continuation::{End, Path, Range, Solution};
 use crate::model::Description;
 use crate::numerics::{Complex, Vector, Verdict};
@@ -37,12 +36,12 @@ pub struct OrbitPoint {
 }
 
 impl OrbitPoint {
-    pub fn mirrored(&self, mirror: &Mirror) -> Result<Self, Error> {
+    pub fn mirrored(&self, mirror: &Mirror) -> Option<Self> {
         let (collocation, mut image) = (&self.cycle.collocation, self.clone());
         let samples = mirror.samples(collocation, self.direction.as_slice(), 0.0);
         image.direction.as_mut_slice()[..samples.len()].copy_from_slice(&samples);
         image.cycle = Arc::new(mirror.cycle(&self.cycle)?);
-        Ok(image)
+        Some(image)
     }
 
     /// Whether a branch ends here, on orbits of so many laps.

@@ -168,10 +168,15 @@ impl Collocation {
         Ok(self.change(profile, &linearization, z.as_slice(), 0.0))
     }
 
-    /// The largest entry of a change.
+    /// The largest entry of a change. Within an integrated interval the states only follow its start.
     pub fn size(&self, change: &Profile) -> f64 {
         let unknowns = change.unknowns.iter().zip(self.scales()).map(|(x, scale)| x / scale);
-        largest(change.states.iter().copied().chain(unknowns))
+        let states = if self.resolution.is_rough {
+            largest((0..change.intervals()).flat_map(|k| change.corner(k)).copied())
+        } else {
+            largest(change.states.iter().copied())
+        };
+        largest(unknowns.chain([states]))
     }
 }
 

@@ -42,6 +42,12 @@ use crate::numerics::Vector;
 use crate::scalar::Gradient;
 use crate::settings::Steps;
 
+/// Checks the settings. A looser tolerance than 1e-8 would save little, and leave the polynomials
+/// too rough to tell where a force sets in or a symmetry breaks.
+pub fn checked(steps: Steps<f64>) -> Result<Steps<f64>, Error> {
+    steps.for_newton().map(|steps| Steps { tolerance: steps.tolerance.min(1e-8), ..steps })
+}
+
 /// What sets the period.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Regime {

@@ -154,9 +154,11 @@ impl Collocation {
         let mut blur = 0.0;
         if !is_rough && needs.covers_disturbances && scatter.iter().any(|&x| x > BLURRED * noise) {
             let truncation = differences(&complements.logarithms(others, &|_| 0.0)?);
-            let clear =
-                truncation.into_iter().zip(&scatter).filter(|(own, all)| *own > 0.7 * **all);
-            blur = largest(clear.map(|(own, _)| own)) / (BLURRED * noise);
+            let dominant = truncation
+                .into_iter()
+                .zip(&scatter)
+                .filter(|(own, all)| (*own - **all).abs() < 0.05 * *own);
+            blur = largest(dominant.map(|(own, _)| own)) / (BLURRED * noise);
         }
         // What is left of the drag damps every mode a little.
         let damped = self.drag(profile).abs() * self.frequency() * self.period(profile);
@@ -180,11 +182,11 @@ impl Collocation {
     fn assumed(&mut self, logarithms: &[Complex], noise: f64, needs: &Needs) -> Option<Floquet> {
         let (last, since) = &mut self.resolution.last_error;
         let error = GROWTH * last.max(noise);
-        let is_clear = |logarithm: &Complex| logarithm.re.abs() > GROWTH * error;
+        let is_far = |logarithm: &Complex| logarithm.re.abs() > GROWTH * error;
         if *since >= UNMEASURED
             || error > 1e-4
             || !needs.covers_disturbances
-            || !logarithms.iter().all(is_clear)
+            || !logarithms.iter().all(is_far)
         {
             return None;
         }

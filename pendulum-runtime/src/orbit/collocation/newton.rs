@@ -5,7 +5,7 @@
 
 use super::{Collocation, Converged, Linearization, Profile};
 use crate::Error;
-use crate::numerics::{Linear, damped_step, largest, newton_step};
+use crate::numerics::{Linear, damped_step, newton_step};
 
 /// The longest step, in natural scales, which keeps the orbit near the guess.
 const LONGEST_STEP: f64 = 0.5;
@@ -70,18 +70,9 @@ impl Collocation {
     }
 
     fn attempt(&mut self, from: &Profile, step: &Profile, share: f64) -> Option<Iterate> {
-        let next = from.plus(share * (LONGEST_STEP / self.reach(step)).min(1.0), step);
+        let next = from.plus(share * (LONGEST_STEP / self.size(step)).min(1.0), step);
         let there = self.linearize(&next, None).ok()?;
         Some((next, there))
-    }
-
-    /// The size of a step. Within an integrated interval the states only follow its start.
-    fn reach(&self, step: &Profile) -> f64 {
-        if !self.resolution.is_rough {
-            return self.size(step);
-        }
-        let corners = (0..step.intervals()).flat_map(|k| step.corner(k));
-        largest(corners.chain(&step.unknowns).copied())
     }
 
     /// A profile whose merit is below the goal, where the full step fails.

@@ -84,7 +84,7 @@ impl Collocation {
     /// between which a link could touch an elastic stop unseen.
     fn is_confirmed(&self, profile: &Profile) -> bool {
         let period = self.period(profile);
-        let allowed = 1e3 * self.steps.tolerance * (1.0 + largest(profile.states.iter().copied()));
+        let allowed = 30.0 * self.steps.tolerance * (1.0 + largest(profile.states.iter().copied()));
         (0..profile.intervals()).all(|k| {
             let (start, end) = (self.physical(profile.corner(k)), profile.corner(k + 1));
             let mut motion =
@@ -98,7 +98,7 @@ impl Collocation {
     /// Turns to integrating the intervals.
     fn roughened(&mut self, profile: &Profile) -> Profile {
         self.resolution.is_rough = true;
-        self.resolution.longest = self.resolution.longest.max(1.0 / 24.0);
+        self.resolution.longest = self.resolution.longest.max(1.0 / 12.0);
         profile.on(&self.first_mesh()).into_owned()
     }
 }

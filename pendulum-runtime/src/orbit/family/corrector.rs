@@ -150,7 +150,7 @@ fn newton(
         let is_noise =
             length > LAST_STEP * tolerance && (is_stalled || defect <= collocation.noise(&profile));
         if most == 0 || is_noise {
-            let offset = if most == 0 { 0.0 } else { length.min(NOISY_STEP * tolerance) };
+            let offset = if most == 0 { defect } else { length }.min(NOISY_STEP * tolerance);
             return Ok((
                 Converged { profile, linearization, offset },
                 equations.jacobian,

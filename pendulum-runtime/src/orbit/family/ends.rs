@@ -4,7 +4,7 @@ use super::OrbitFamily;
 use crate::Error;
 use crate::continuation::End;
 use crate::continuation::arclength::Node;
-use crate::numerics::{Eigen, Linear, Vector, Verdict, growth_rate, largest, newton_step};
+use crate::numerics::{Eigen, Linear, Vector, Verdict, largest, newton_step};
 use crate::orbit::mirror::Mirror;
 
 /// A branch ends when its departure from a parent has shrunk to this, in natural scales.
@@ -13,8 +13,9 @@ const VANISHED: f64 = 2e-3;
 const STRETCH: f64 = 0.1;
 /// The share of their ranges within which they do, if the orbits can be followed no further.
 const SETTLED: f64 = 1e-7;
-/// An orbit lingers at a saddle that is nearer than this share of its size.
-const CLOSE: f64 = 0.05;
+/// The shares of its size within which an orbit is bound for a saddle, and has all but reached it.
+pub const BOUND: f64 = 0.05;
+const TOUCHING: f64 = 5e-3;
 
 /// A simpler motion on which the branch may end. Beyond it the branch would only retrace itself,
 /// or its mirror image.
@@ -30,16 +31,26 @@ pub struct Watch {
     pub parents: Vec<Parent>,
     /// The departure from each parent at the last point.
     departures: Vec<Vector>,
-    /// A branch that began nearer to its parent than [`VANISHED`] must come as near again.
+    /// The largest that each has been. A small branch must come nearer to end.
+    largest: Vec<f64>,
     pub vanished: f64,
+    /// Whether the branch began at a branch point.
+    pub is_forked: bool,
     /// What no shift of phase changes, at each point: the parameters as shares of their ranges, and
-    /// for an autonomous orbit `ln T` and its size.
+    /// for an autonomous orbit `ln T` and its mean speed.
     signatures: Vec<Vector>,
 }
 
 impl Watch {
     pub fn new(parents: Vec<Parent>) -> Self {
-        Self { parents, departures: Vec::new(), vanished: VANISHED, signatures: Vec::new() }
+        Self {
+            parents,
+            departures: Vec::new(),
+            largest: Vec::new(),
+            vanished: VANISHED,
+            is_forked: false,
+            signatures: Vec::new(),
+        }
     }
 }
 
@@ -76,9 +87,13 @@ impl OrbitFamily {
         let departures =
             self.watch.parents.iter().map(|parent| self.departure(parent, &point.x)).collect();
         let lasts = core::mem::replace(&mut self.watch.departures, departures);
-        let Watch { parents, departures, vanished, .. } = &self.watch;
-        for ((parent, now), last) in parents.iter().zip(departures).zip(lasts) {
-            if now.norm() < last.norm().min(*vanished) {
+        let Watch { parents, departures, largest, vanished, .. } = &mut self.watch;
+        largest.resize(parents.len(), 0.0);
+        for (((parent, now), last), largest) in
+            parents.iter().zip(&*departures).zip(lasts).zip(largest)
+        {
+            *largest = largest.max(last.norm());
+            if now.norm() < last.norm().min(*vanished).min(0.1 * *largest) {
                 return Some(if matches!(parent, Parent::Equilibrium) {
                     End::Equilibrium
                 } else {
@@ -92,35 +107,46 @@ impl OrbitFamily {
         if self.collocation.is_forced() {
             return None;
         }
-        self.watch.signatures.push(self.signature(&point.x));
+        self.watch.signatures.push(self.signature(point));
         let noise = if self.collocation.resolution.is_rough { 1e2 } else { 1.0 }
             * self.collocation.steps.tolerance;
         let is_vague = self.record(point).floquet.verdict() == Verdict::Undecided;
         if self.has_settled(if is_vague { noise.max(SETTLED) } else { noise })
-            && self.lingers(point)
+            && self.lingers(point, TOUCHING)
         {
             return Some(End::Homoclinic);
         }
         self.has_closed().then_some(End::Closed)
     }
 
-    fn signature(&self, x: &Vector) -> Vector {
+    fn signature(&self, point: &Node) -> Vector {
+        let (x, profile) = (&point.x, &self.record(point).profile);
         let values = x.as_slice()[self.states() + 1..].iter().zip(&self.collocation.varied);
         let shares = values.map(|(value, range)| value / range.length());
-        let size = 0.1 * self.departure(&Parent::Equilibrium, x).norm();
-        let size = if self.collocation.shift.amax() == 0.0 { size } else { 0.0 };
+        let rates =
+            profile.states.chunks_exact(profile.dimension).map(|state| &state[state.len() / 2..]);
+        let squares = rates
+            .zip(profile.quadrature())
+            .flat_map(|(rates, weight)| rates.iter().map(move |v| weight * v * v));
+        let size = 0.1 * squares.sum::<f64>().sqrt();
         shares.chain([x[self.states()], size]).collect::<Vec<_>>().into()
     }
 
     /// Whether the last step passed the first point again. The phase of an autonomous orbit
     /// drifts on the way round, so the outlines themselves do not come back.
     fn has_closed(&self) -> bool {
-        let [first, second, _, .., a, b] = &self.watch.signatures[..] else { return false };
-        let (chord, offset) = (b - a, first - a);
-        let share = offset.dot(&chord) / chord.norm_squared();
-        (0.0..=1.0).contains(&share)
-            && (offset - &chord * share).norm() <= 0.05 * chord.norm()
-            && (second - first).normalize().dot(&chord.normalize()) > 0.9
+        let passes = |signatures: &[Vector]| {
+            let [first, second, _, .., a, b] = signatures else { return false };
+            let (chord, offset) = (b - a, first - a);
+            let share = offset.dot(&chord) / chord.norm_squared();
+            (0.0..=1.0).contains(&share)
+                && (offset - &chord * share).norm() <= 0.05 * chord.norm()
+                && (second - first).normalize().dot(&chord.normalize()) > 0.9
+        };
+        // A loop of mirror images turns back on itself at a pitchfork. If it began there, it is
+        // only seen to repeat a little later.
+        let signatures = &self.watch.signatures;
+        passes(signatures) || self.watch.is_forked && signatures.get(6..).is_some_and(passes)
     }
 
     /// Whether the parameters have stayed within this share of their ranges while the period grew.
@@ -137,11 +163,11 @@ impl OrbitFamily {
     }
 
     pub(super) fn is_as_good_as_homoclinic(&self, last: &Node) -> bool {
-        self.has_settled(SETTLED) && self.lingers(last)
+        self.has_settled(SETTLED) && self.lingers(last, TOUCHING)
     }
 
-    /// Whether an autonomous orbit passes close by an unstable equilibrium.
-    pub(super) fn lingers(&self, node: &Node) -> bool {
+    /// Whether an autonomous orbit passes close by a saddle: nearer than this share of its size.
+    pub(super) fn lingers(&self, node: &Node, share: f64) -> bool {
         let (mut collocation, profile) = (self.collocation.clone(), &self.record(node).profile);
         collocation.tune(profile);
         let (d, tangent, units) =
@@ -173,8 +199,11 @@ impl OrbitFamily {
             state += &step;
             if step.amax() <= 1e-9 {
                 let distance = largest(state.iter().zip(slowest).map(|(a, b)| a - b));
-                return distance <= CLOSE * profile.spread()
-                    && Eigen::new(&jacobian).is_ok_and(|eigen| growth_rate(&eigen.values) > 0.0);
+                return distance <= share * profile.spread()
+                    && Eigen::new(&jacobian).is_ok_and(|eigen| {
+                        eigen.values.iter().any(|value| value.re > 0.0)
+                            && eigen.values.iter().any(|value| value.re < 0.0)
+                    });
             }
         }
         false

@@ -13,7 +13,7 @@ use core::f64::consts::PI;
 pub use critical::Critical;
 pub use ends::Parent;
 
-use super::collocation::{Collocation, Phase, Profile, Resolution};
+use super::collocation::{Collocation, Phase, Profile, Resolution, checked};
 use super::cycle::Cycle;
 use super::floquet::Floquet;
 use crate::Error;
@@ -75,7 +75,7 @@ impl Default for Stepping {
 impl Stepping {
     pub fn checked(self) -> Result<Self, Error> {
         crate::settings::require_positive("the longest period", self.max_period.unwrap_or(1.0))?;
-        Ok(Self { steps: self.steps.for_newton()?, ..self })
+        Ok(Self { steps: checked(self.steps)?, ..self })
     }
 }
 
@@ -194,7 +194,9 @@ impl OrbitFamily {
         // Newton's error is the square of its last correction.
         let tolerance = (corrector::NOISY_STEP * stepping.steps.tolerance).min(1e-4);
         let (min_step, singular_points) = (settings.first_step.min(1e-7), self.critical.is_none());
-        Ok(Settings { tolerance, min_step, depth: 5, singular_points, ..settings })
+        // The error of a cubic goes with the fourth power of its length.
+        let clearance = 0.1 * tolerance.powf(0.25);
+        Ok(Settings { tolerance, min_step, depth: 5, singular_points, clearance, ..settings })
     }
 
     /// The start of a curve at a point that was found before.
@@ -207,7 +209,7 @@ impl OrbitFamily {
     /// Follows the curve. Where it is bound for a saddle, the default longest period does not stop it.
     pub fn trace(&mut self, start: &Start, settings: &Settings, stepping: &Stepping) -> Trace {
         let mut trace = arclength::trace(self, start, settings);
-        let last = trace.nodes.last().filter(|last| self.lingers(last)).cloned();
+        let last = trace.nodes.last().filter(|last| self.lingers(last, ends::BOUND)).cloned();
         if let (Some(last), None, Ok(End::LongPeriod)) = (last, stepping.max_period, &trace.end) {
             let mut settings = settings.clone();
             settings.limits[0].high += 2.0 * LONG.ln();

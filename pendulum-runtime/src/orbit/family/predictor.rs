@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use super::{OrbitFamily, Record};
-use crate::continuation::arclength::{Guess, Node, Settings};
+use crate::continuation::arclength::{Guess, Node, STRAIGHT, Settings};
 use crate::numerics::Vector;
 use crate::orbit::collocation::{Phase, Profile};
 
@@ -79,11 +79,11 @@ impl OrbitFamily {
         let finest = guess.beside.iter().rfind(is_rough).map_or(index, |node| node.reading.record);
         let Record { resolution, profile, mesh, .. } = &self.records[finest];
         self.collocation.resolution = *resolution;
-        let is_ahead = self.trail.last().is_some_and(|last| last.record == index);
+        let is_ahead = guess.most > 0 && self.trail.last().is_some_and(|last| last.record == index);
         // Between two points the mesh stays, so that a test does not jump on the way to its zero.
         let mesh = if is_ahead { mesh } else { &profile.mesh };
         let curved = match guess.beside {
-            [a, b] if guess.most == 0 => {
+            [a, b] if settings.distance(&a.x, &b.x) <= STRAIGHT => {
                 // So near a branch point the tangents are not to be trusted.
                 let share = settings.distance(&a.x, &guess.x) / settings.distance(&a.x, &b.x);
                 let (share, [a, b]) =
