@@ -8,7 +8,7 @@ use super::Equilibrium;
 use super::statics::{Judgement, Statics, newton};
 use crate::continuation::with_verdicts;
 use crate::model::{Description, System};
-use crate::numerics::{Newton, growth_rate};
+use crate::numerics::{Newton, growth_rate, sort};
 use crate::settings::{builder, options, require_count};
 use crate::table::Table;
 use crate::{Error, Real};
@@ -136,7 +136,7 @@ impl BoxSearch {
         let key = |q: &[f64]| {
             (0..q.len()).map(|i| (q[i] / (SAME * scale(i))).round() + 0.0).collect::<Vec<_>>()
         };
-        found.sort_by(|a, b| key(&a.0).partial_cmp(&key(&b.0)).unwrap_or(Ordering::Equal));
+        sort(&mut found, |a, b| key(&a.0).partial_cmp(&key(&b.0)).unwrap_or(Ordering::Equal));
         Ok(found.into_iter().map(|(q, values)| (statics.units.physical(&q), values)).collect())
     }
 }

@@ -5,6 +5,7 @@ use super::report::{Failure, Report};
 use super::schemes::{Choice, Scheme};
 use super::worker::{Batch, Observer, Task, Worker};
 use crate::model::{Instance, Kernels, Size};
+use crate::numerics::sort;
 use crate::ode::{Grid, shortest_step};
 use crate::progress::Progress;
 use crate::settings::{Steps, require_count, require_times};
@@ -72,7 +73,7 @@ impl<R: Real, E: Kernels<Real = R>> Setup<'_, E> {
             failures
         });
         let mut failures = failures.concat();
-        failures.sort_unstable_by_key(|failure| failure.member);
+        sort(&mut failures, |a, b| a.member.cmp(&b.member));
         let cause = failures.first().map(|Failure { member, cause }| Error::MemberFailed {
             member: *member,
             count: failures.len(),

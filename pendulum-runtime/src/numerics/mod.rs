@@ -17,9 +17,13 @@ mod product;
 mod row_matrix;
 #[cfg(feature = "analysis")]
 mod schur;
+#[cfg(feature = "alloc")]
+mod sort;
 #[cfg(feature = "analysis")]
 mod verdict;
 
+#[cfg(feature = "alloc")]
+pub use sort::sort;
 #[cfg(feature = "analysis")]
 pub use {cyclic::*, dense::*, eigen::Eigen, newton::*, product::*, row_matrix::*, verdict::*};
 

@@ -7,7 +7,7 @@ use core::f64::consts::TAU;
 
 use super::variational::TangentField;
 use crate::Error;
-use crate::numerics::{Eigen, Matrix, Vector, largest};
+use crate::numerics::{Eigen, Matrix, Vector, largest, sort};
 
 /// A mode is fast if its rate of decay is this many times the motion's frequency.
 const SEPARATION: f64 = 8.0;
@@ -47,10 +47,8 @@ impl Frozen {
     ) -> Result<(Self, Eigen), Error> {
         let jacobian = tangent.jacobian(t, x).map_with_location(|i, j, x| x * units[j] / units[i]);
         let eigen = Eigen::new(&jacobian)?;
-        let mut rates: Vec<f64> = Vec::new();
-        for value in &eigen.values {
-            rates.insert(rates.partition_point(|&rate| rate >= value.re), value.re);
-        }
+        let mut rates: Vec<_> = eigen.values.iter().map(|value| value.re).collect();
+        sort(&mut rates, |a, b| b.total_cmp(a));
         Ok((Self { t, jacobian, rates }, eigen))
     }
 }

@@ -2,7 +2,7 @@
 
 use core::f64::consts::PI;
 
-use crate::numerics::{Complex, Verdict};
+use crate::numerics::{Complex, Verdict, sort};
 
 /// A multiplier with a larger error is not known to be on the unit circle, even if it may be.
 const VAGUE: f64 = 0.1;
@@ -69,12 +69,9 @@ impl Floquet {
     /// The others of the `count` are 1.
     pub fn new(free: Vec<Multiplier>, count: usize, drifts: bool) -> Self {
         let one = Multiplier { logarithm: Complex::ZERO, error: 0.0 };
-        let mut all = Vec::with_capacity(count);
-        for next in free.iter().chain(core::iter::repeat(&one)).take(count) {
-            let place = all
-                .partition_point(|earlier: &Multiplier| earlier.logarithm.re >= next.logarithm.re);
-            all.insert(place, *next);
-        }
+        let mut all = free.clone();
+        all.resize(count, one);
+        sort(&mut all, |a, b| b.logarithm.re.total_cmp(&a.logarithm.re));
         let multipliers = all.iter().map(Multiplier::value).collect();
         let errors = all.iter().map(|one| one.error * one.logarithm.re.max(0.0).exp()).collect();
         Self { multipliers, errors, free, drifts }

@@ -7,7 +7,7 @@
 use super::adiabatic::FastModes;
 use super::motion::Motion;
 use super::variational::{TangentField, Variational};
-use crate::numerics::{largest, scattered, spaced};
+use crate::numerics::{largest, scattered, sort, spaced};
 use crate::progress::Progress;
 use crate::settings::{Steps, builder, options, require_count, require_times, require_transient};
 use crate::table::Table;
@@ -229,7 +229,7 @@ impl Spectrum {
         let [first, .., last] = records else { return Self::default() };
         let rate = |a: &Record, b: &Record, i: usize| (b.1[i] - a.1[i]) / (b.0 - a.0).abs();
         let mut order: Vec<_> = (0..first.1.len()).collect();
-        order.sort_by(|&a, &b| last.1[b].total_cmp(&last.1[a]));
+        sort(&mut order, |&a, &b| last.1[b].total_cmp(&last.1[a]));
         let length = (last.0 - first.0).abs();
         // By how much the growth over each stretch of `stride` records departs from its trend.
         let departures = |i: usize, stride: usize| {

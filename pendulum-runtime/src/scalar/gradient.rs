@@ -150,7 +150,7 @@ mod tests {
     use super::*;
 
     fn functions<T: Scalar>(x: T, y: T) -> [T; 9] {
-        let rest = x - x;
+        let rest = x - x.constant(0.37);
         [
             x.sin() / y.cos() - x * y,
             (x * y).sqrt() + (-x).abs() + y.tanh(),

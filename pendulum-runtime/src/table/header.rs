@@ -4,6 +4,7 @@ use alloc::{format, string::String, string::ToString, vec::Vec};
 
 use super::rows::{Cell, Row, Rows, UNCLOSED, Width, from_line, lines, split_line};
 use super::{Reader, guard, write};
+use crate::numerics::sort;
 
 /// Only these mark a row of units. Any other word, such as `n/a`, may stand for a missing sample.
 const UNITS: [&str; 26] = [
@@ -208,7 +209,7 @@ fn qualify(names: &mut [String], tracks: &Row<'_>) {
         return;
     }
     let mut sorted = names.to_vec();
-    sorted.sort_unstable();
+    sort(&mut sorted, Ord::cmp);
     let mut track = "";
     for (index, name) in names.iter_mut().enumerate() {
         if let Some(cell) = tracks.cells.get(index).filter(|cell| !cell.is_blank()) {

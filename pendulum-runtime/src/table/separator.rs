@@ -7,6 +7,7 @@ use super::header::{Header, Sample};
 use super::rows::{Cell, split_line};
 use super::{Reader, problem};
 use crate::Error;
+use crate::numerics::sort;
 
 /// Those that are found without being stated, from the most usual on.
 const SEPARATORS: [u8; 5] = *b",;\t| ";
@@ -84,7 +85,7 @@ fn choose(mut readings: Vec<Reading>, options: &Reader) -> Result<Option<Reading
     readings.retain(|it| it.header.separator != b' ' || splits_numbers(it));
     let decimal_commas = options.decimal_mark == Some(',');
     if decimal_commas {
-        readings.sort_by_key(|it| it.header.separator == b',');
+        sort(&mut readings, |a, b| (a.header.separator == b',').cmp(&(b.header.separator == b',')));
     }
     let split = readings.iter().any(Reading::is_split);
     readings.retain(|it| it.is_split() == split || decimal_commas && it.is_all_numbers());

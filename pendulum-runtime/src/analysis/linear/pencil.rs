@@ -12,7 +12,7 @@ use super::spectrum::{Digits, Origin, Spectrum};
 use crate::Error;
 use crate::analysis::derivatives::Instant;
 use crate::model::{By, Scope};
-use crate::numerics::{Complex, ComplexMatrix, ComplexVector, Matrix, Vector, power_of_two};
+use crate::numerics::{Complex, ComplexMatrix, ComplexVector, Matrix, Vector, power_of_two, sort};
 
 /// The motion `Re(shape · exp(eigenvalue · t))`.
 #[derive(Clone, Debug, PartialEq)]
@@ -203,7 +203,7 @@ impl Pencil {
             };
             values = values.into_iter().flat_map(roots).collect();
         }
-        values.sort_by(|a, b| order(a.0, b.0));
+        sort(&mut values, |a, b| order(a.0, b.0));
         pair_conjugates(&mut values);
         Ok(Solved { spectrum, symmetric, values })
     }

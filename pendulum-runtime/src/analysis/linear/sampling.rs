@@ -2,7 +2,7 @@
 
 use super::Pencil;
 use crate::Error;
-use crate::numerics::{Complex, ComplexVector, Vector, scattered};
+use crate::numerics::{Complex, ComplexVector, Vector, scattered, sort};
 
 /// The most that `ln H` may change between neighbours, to judge by its slope at either.
 const CHANGE: f64 = 0.5;
@@ -41,7 +41,7 @@ impl Sampler {
     pub fn new(pencil: Pencil, forcing: ComplexVector) -> Result<Self, Error> {
         let mut poles = pencil.eigenvalues()?;
         poles.retain(|pole| pole.im > pole.re.abs());
-        poles.sort_by(|a, b| a.im.total_cmp(&b.im));
+        sort(&mut poles, |a, b| a.im.total_cmp(&b.im));
         poles.dedup_by(|a, b| a.im - b.im < NARROWEST * a.im);
         Ok(Self { pencil, forcing, poles })
     }
@@ -83,7 +83,7 @@ impl Sampler {
         let mut seeds: Vec<_> = even.iter().map(|&frequency| (frequency, true)).collect();
         let inside = |frequency: &f64| (frequency - from) * (frequency - to) < 0.0;
         seeds.extend(self.landmarks().filter(inside).map(|frequency| (frequency, false)));
-        seeds.sort_by(|a, b| if from < to { b.0.total_cmp(&a.0) } else { a.0.total_cmp(&b.0) });
+        sort(&mut seeds, |a, b| if from < to { b.0.total_cmp(&a.0) } else { a.0.total_cmp(&b.0) });
         let most = seeds.len() + MOST_ADDED;
         // The next sample is the last.
         let mut ahead: Vec<_> =

@@ -12,7 +12,7 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 use crate::Error;
-use crate::numerics::{Complex, Eigen, Matrix};
+use crate::numerics::{Complex, Eigen, Matrix, sort};
 
 /// How many times its estimated rounding error a part of an eigenvalue must be, to count.
 const MARGIN: f64 = 8.0;
@@ -92,7 +92,7 @@ impl Solve {
             Some(shift) => value.finv() + shift,
         };
         let mut ranked: Vec<_> = eigen.values.iter().map(z).zip(0..).collect();
-        ranked.sort_by(|a, b| a.0.norm_sqr().total_cmp(&b.0.norm_sqr()));
+        sort(&mut ranked, |a, b| a.0.norm_sqr().total_cmp(&b.0.norm_sqr()));
         Self { eigen, shift, ranked, answers: RefCell::default() }
     }
 

@@ -35,6 +35,7 @@ pub struct Scheme<const M: usize> {
 }
 
 impl<const M: usize> Scheme<M> {
+    #[cold]
     fn new() -> Self {
         let points = from_fn(|i| point(M, M - 1 - i));
         let nodes = [&[0.0], &points[..]].concat();

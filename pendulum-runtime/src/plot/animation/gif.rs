@@ -1,10 +1,10 @@
 //! A film as a GIF, in which each frame holds only what changed.
 
-use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::Film;
 use crate::Error;
+use crate::numerics::sort;
 use crate::plot::render::{Canvas, too_large};
 use crate::settings::require;
 
@@ -107,7 +107,7 @@ impl Palette {
             }
         }
         let mut candidates = Vec::from_iter(counts);
-        candidates.sort_by_key(|&(_, count)| Reverse(count));
+        sort(&mut candidates, |a, b| b.1.cmp(&a.1));
         let mut colors = vec![[255; 3]];
         for (color, _) in candidates {
             let is_new = colors[1..].iter().all(|&known| squared_distance(known, color) > ALIKE);

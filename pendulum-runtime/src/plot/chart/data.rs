@@ -7,6 +7,7 @@ use super::crowding::Crowding;
 use super::frame::View;
 use super::shading::ColorBar;
 use super::{Panel, TICK_TEXT};
+use crate::numerics::sort;
 use crate::plot::geometry::{Point, Rect, is_finite, polar, simplified};
 use crate::plot::render::{Anchor, Pen, Shape, Text, text_width};
 use crate::plot::series::Kind;
@@ -28,11 +29,12 @@ pub(super) fn colors(series: &[Series]) -> Vec<Color> {
 
 pub(super) fn shapes(panel: &Panel, view: &View, bar: Option<&ColorBar>) -> Vec<Shape> {
     let mut layers: Vec<_> = panel.series.iter().zip(colors(&panel.series)).collect();
-    layers.sort_by_key(|(series, _)| match series.kind {
+    let depth = |series: &Series| match series.kind {
         Kind::Rule(_) => 0,
         Kind::Line | Kind::Cloud => 1,
         Kind::Marks(_) => 2,
-    });
+    };
+    sort(&mut layers, |a, b| depth(a.0).cmp(&depth(b.0)));
     // The slack keeps what lies on the frame, whatever the rounding.
     let window = view.frame.grown(0.01);
     let (mut shapes, mut notes) = (Vec::new(), Vec::new());

@@ -2,6 +2,7 @@
 
 use crate::Error;
 use crate::model::{Description, Pose};
+use crate::numerics::sort;
 use crate::plot::geometry::{Point, distance};
 use crate::settings::require_finite;
 
@@ -45,7 +46,7 @@ impl Proportions {
         }
         let reach = Some(largest(reaches.into_iter())).filter(|&x| x > 0.0).unwrap_or(1.0);
         lengths.retain(|&length| length > 0.0);
-        lengths.sort_by(f64::total_cmp);
+        sort(&mut lengths, f64::total_cmp);
 
         let roots = links.iter().zip(first.hinges).filter(|(link, _)| link.parent.is_none());
         let offsets = roots.map(|(_, hinge)| hinge[0] - first.support[0]);
