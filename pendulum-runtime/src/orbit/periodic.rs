@@ -43,7 +43,7 @@ impl<R: Real, const N: usize> Orbit<R, N> {
     ///
     /// # Errors
     ///
-    /// If `t` is not finite.
+    /// If `t` is not finite, or the integration from the nearest point of the mesh fails.
     pub fn at(&self, t: R) -> Result<State<R, N>, Error> {
         Ok(State::narrowed(self.cycle.at(require_finite("the time", t.to_f64())?)?.as_slice()))
     }
@@ -73,6 +73,8 @@ impl<R: Real, const N: usize> Orbit<R, N> {
     }
 
     /// `ln |μ| / T` for the largest multiplier that is not trivial, and 0 if there is none.
+    ///
+    /// If that multiplier is below its own error, this only says that the orbit is very stable.
     pub fn growth_rate(&self) -> f64 {
         self.cycle.growth_rate()
     }
