@@ -25,6 +25,39 @@ pub struct Description {
     /// The owner and the kind of spring, for each result of `Role::Margins`.
     pub hard_springs: Vec<(String, &'static str)>,
     pub pose: PoseLayout,
+    /// What each result of `Role::Switches` is.
+    pub switches: Vec<Switch>,
+    pub contacts: Vec<Contact>,
+    /// For a model with `Role::Response`: the coordinate that each one's joint is measured from.
+    pub bases: Vec<Option<usize>>,
+    /// Whether a force may jump at a switch, and not just its slope.
+    pub abrupt: bool,
+    /// Whether the support or a link has a prescribed motion.
+    pub driven: bool,
+    /// The parameters that place the support, a hinge or a tip.
+    pub shaping: Vec<usize>,
+    /// The angles to which a whole turn makes no difference.
+    pub periodic: Vec<usize>,
+}
+
+/// A function at whose zeros the equations are not smooth.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Switch {
+    /// It changes its sign, and depends on the time alone.
+    Timed,
+    /// It changes its sign, and depends on the state.
+    Moving,
+    /// It stands under a root, so it touches 0 and turns back.
+    Touch,
+}
+
+/// A joint with dry friction or stops.
+#[derive(Clone, Copy, Debug)]
+pub struct Contact {
+    pub coordinate: usize,
+    pub has_friction: bool,
+    /// Whether it has a `min`, and a `max`.
+    pub has_limits: [bool; 2],
 }
 
 #[derive(Clone, Debug)]
@@ -81,6 +114,8 @@ pub struct PoseLayout {
     pub tips: usize,
     pub centres: usize,
     pub masses: usize,
+    /// The `min` and the `max` of each contact.
+    pub limits: usize,
     /// Each drawn force, after the point that it acts on, up to the end.
     pub arrows: usize,
 }

@@ -42,7 +42,9 @@ pub use file::{Error, Language, Mistake, ModelFile};
 /// What the macros and the runtime need. It may change in any release.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::description::{Bound, CoordinateKind, Description, Link, PoseLayout};
+    pub use crate::description::{
+        Bound, Contact, CoordinateKind, Description, Link, PoseLayout, Switch,
+    };
     pub use crate::emit::page::equations;
     pub use crate::expand::{expand_derive, expand_macro};
     pub use crate::graph::{Binary, Function as Elementary};

@@ -72,10 +72,38 @@ pub enum Error {
         jump: Option<Evidence>,
     },
 
-    /// A fixed step is too long for the equations of an implicit method to be solved.
+    /// The support or a link would have to be in another place at once. `link` is `None` for the
+    /// support, and `parameter` is one whose change would move it.
+    #[error("{} would jump by {distance:.1e} at t = {}{}", Moved(*link), Number(*t), Remedy(*parameter))]
+    #[non_exhaustive]
+    PositionJump {
+        link: Option<&'static str>,
+        parameter: Option<&'static str>,
+        distance: f64,
+        t: f64,
+    },
+
+    /// Resets or impacts follow each other without end.
     #[error(
-        "an implicit step of {} did not converge at t = {}; shorten it, or use the default \
-         method",
+        "{what} pile up at t = {}, and the time cannot pass; a joint that is to come to rest on a \
+         wall needs `stops`",
+        Number(*t)
+    )]
+    #[non_exhaustive]
+    PileUp { what: &'static str, t: f64 },
+
+    /// The time is so large that its rounding drowns the forces that depend on it.
+    #[error(
+        "t = {} is too large: its rounding puts an error of {noise:.0e} into each step; count the \
+         time from nearer the start",
+        Number(*t)
+    )]
+    #[non_exhaustive]
+    CoarseClock { t: f64, noise: f64 },
+
+    /// A fixed step is too long to solve an implicit method's equations, or to place a switch.
+    #[error(
+        "a fixed step of {} did not converge at t = {}; shorten it, or use the default method",
         Number(*step), Number(*t)
     )]
     #[non_exhaustive]
@@ -202,6 +230,33 @@ impl fmt::Display for Aside {
     }
 }
 
+struct Moved(Option<&'static str>);
+
+impl fmt::Display for Moved {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0 {
+            Some(link) => write!(formatter, "`{link}`"),
+            None => formatter.write_str("the support"),
+        }
+    }
+}
+
+struct Remedy(Option<&'static str>);
+
+impl fmt::Display for Remedy {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Some(parameter) = self.0 else {
+            return formatter.write_str("; a prescribed motion may have kinks, but no gaps");
+        };
+        write!(
+            formatter,
+            " as `{parameter}` changes; write the motion in terms of `t`, as in `pivot: {{ x: x0 + \
+             v * (t - t0) }}`, and set its coefficients so that it stays continuous, or push a \
+             `cart` with a force"
+        )
+    }
+}
+
 struct Underflow(Option<Evidence>);
 
 impl fmt::Display for Underflow {
@@ -209,7 +264,7 @@ impl fmt::Display for Underflow {
         if self.0.is_none() {
             return formatter.write_str("the forces change too fast or grow without bound there");
         }
-        let advice = "if `sign` makes it, use `tanh` in its place";
+        let advice = "for dry friction, use `friction` in place of `sign`";
         write!(formatter, "the motion sticks to a jump in the forces{}; {advice}", Aside(self.0))
     }
 }

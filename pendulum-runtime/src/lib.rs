@@ -122,7 +122,7 @@ pub mod prelude {
 #[doc(hidden)]
 pub mod __private {
     pub use crate::compiled::{Expander, Unfinished, from_products, guarded, is_positive};
-    pub use crate::model::{Bound, CoordinateKind, Description, Link, PoseLayout};
+    pub use crate::model::{Bound, Contact, CoordinateKind, Description, Link, PoseLayout, Switch};
     pub use crate::ode::{Auto, Taylor};
     #[cfg(any(test, feature = "_testing"))]
     pub use crate::scalar::with_each_instruction_set;
@@ -138,7 +138,7 @@ pub mod __evaluate {
     pub use crate::continuation::{Solution, Survey};
     pub use crate::ensemble::setup::Setup as EnsembleSetup;
     pub use crate::model::{Dynamic, Evaluated, Instance};
-    pub use crate::ode::run::{Plan, replay};
+    pub use crate::ode::run::{Action, Plan, replay};
     pub use crate::ode::{Integrator, Step};
     pub use crate::orbit::solver::OrbitSearch;
     pub use crate::settings::Steps;

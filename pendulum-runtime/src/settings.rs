@@ -56,6 +56,8 @@ pub(crate) use builder;
 #[allow(clippy::struct_field_names, reason = "each is named after the option that sets it")]
 pub struct Steps<R> {
     pub tolerance: R,
+    /// Without one, it is the tolerance.
+    pub absolute_tolerance: Option<R>,
     pub first_step: Option<R>,
     pub max_step: Option<R>,
     pub max_steps: Option<usize>,
@@ -71,7 +73,32 @@ impl<R: Real> Default for Steps<R> {
 
 impl<R: Real> Steps<R> {
     pub fn new(tolerance: R) -> Self {
-        Self { tolerance, first_step: None, max_step: None, max_steps: None }
+        Self {
+            tolerance,
+            absolute_tolerance: None,
+            first_step: None,
+            max_step: None,
+            max_steps: None,
+        }
+    }
+
+    #[inline]
+    pub fn absolute(&self) -> R {
+        self.absolute_tolerance.unwrap_or(self.tolerance)
+    }
+
+    /// The size below which a number's error is held to the absolute tolerance.
+    #[inline]
+    pub fn unit(&self) -> R {
+        self.absolute_tolerance.map_or(R::ONE, |absolute| absolute / self.tolerance)
+    }
+
+    /// With this tolerance, and the same unit.
+    #[inline]
+    pub fn loosened(self, tolerance: R) -> Self {
+        let absolute_tolerance =
+            self.absolute_tolerance.map(|absolute| absolute * (tolerance / self.tolerance));
+        Self { tolerance, absolute_tolerance, ..self }
     }
 
     #[inline]
@@ -87,6 +114,7 @@ impl<R: Real> Steps<R> {
         };
         let sensible = self.tolerance >= R::EPSILON && self.tolerance < R::ONE;
         require(sensible, "the tolerance", self.tolerance, range)?;
+        require_positive("the absolute tolerance", self.absolute())?;
         require(self.longest() > R::ZERO, "the longest step", self.longest(), "positive")?;
         require_positive("the first step", self.first_step.unwrap_or(R::ONE))?;
         require_positive("the step", fixed_step.unwrap_or(R::ONE)).map(drop)

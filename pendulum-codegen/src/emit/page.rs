@@ -37,6 +37,13 @@ pub fn conventions(model: &Description) -> String {
     format!("Angles are in radians, {direction}{relative}.{cart}")
 }
 
+/// One sentence on what the equations leave out, if the model has friction or stops.
+pub fn contacts(model: &Description) -> Option<&'static str> {
+    let caveat =
+        "In these equations dry friction slides, and is 0 at rest, and stops play no part.";
+    (!model.contacts.is_empty()).then_some(caveat)
+}
+
 /// The derivation as text.
 pub fn equations(module: &Module) -> String {
     let model = &module.description;

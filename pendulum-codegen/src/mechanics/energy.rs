@@ -81,8 +81,10 @@ pub fn applied_power<'g>(tree: &Tree<'g>, steps: &[Vec<Action>]) -> Expr<'g> {
 /// The power of what moves the pivot and turns the driven links.
 pub fn support_power<'g>(tree: &Tree<'g>, reactions: &Reactions<'g>) -> Expr<'g> {
     tree.graph.step("energy");
-    let driven =
-        tree.turns.iter().zip(&reactions.moments).filter(|(turn, _)| turn.prescribed.is_some());
+    // A held joint passes a couple on to the drive, which no load accounts for.
+    let is_holding = tree.piece.is_some() && tree.model.contacts().next().is_some();
+    let moments = if is_holding { &reactions.torques } else { &reactions.moments };
+    let driven = tree.turns.iter().zip(moments).filter(|(turn, _)| turn.prescribed.is_some());
     let drives = tree.graph.sum(driven.map(|(turn, &moment)| moment * turn.rate));
     (reactions.support.dot(tree.pivot.velocity) + drives).named("support", "")
 }

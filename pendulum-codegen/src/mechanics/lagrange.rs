@@ -42,7 +42,7 @@ pub fn derive(model: &Model, steps: &[Vec<Action>], written: Node) -> Option<Clo
         return None;
     }
     let graph = Graph::new();
-    let tree = Tree::new(&graph, model, Purpose::Values);
+    let tree = Tree::new(&graph, model, None, Purpose::Values);
     let (kinetic, potential) = (energy::kinetic(&tree, steps), energy::potential(&tree, steps));
     let loads = steps.iter().flatten().filter(|action| action.work != Work::Inertial);
     let forces: Vec<_> = loads.map(|action| (action.work, action.forces(&tree))).collect();

@@ -3,13 +3,14 @@
 //! Every route and every back end works from these actions, so a new load needs only its entry in
 //! `syntax::load` and its arm in [`Actions::load`].
 
+use super::piece::contact_parameter;
 use super::vector::Vector;
 use crate::graph::{Depends, Expr, Function, Graph, Member, Node, Symbol, gradient};
-use crate::model::{Link, Load, Model, Spring};
+use crate::model::{Contacted, Link, Load, Model, Spring};
 use crate::syntax::LoadKind;
 
 /// Its nodes are in the model's graph.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Action {
     /// Generalised forces, each on the member that it does work through.
     pub pushes: Vec<(Member, Node)>,
@@ -37,13 +38,30 @@ pub enum Work {
 }
 
 /// A hard spring's `1 − |x|/a`, and whose spring it is.
+#[derive(Clone)]
 pub struct Limit {
     pub margin: Node,
     pub owner: String,
     pub kind: &'static str,
 }
 
-/// The actions, in groups that each make one step of the generated code.
+/// Dry friction at each contact. It slides the way that its rate says, or in a `piece` the way
+/// that a parameter does.
+pub fn friction(model: &Model, is_piece: bool) -> Vec<Vec<Action>> {
+    let graph = &model.graph;
+    let action = |(index, Contacted { member, contact, .. })| {
+        let slip = if is_piece {
+            graph.symbol(contact_parameter(model, index, 1))
+        } else {
+            graph.symbol(Symbol::MemberRate(member)).call(Function::Sign)
+        };
+        let friction = graph.expr(contact.friction);
+        (!friction.is_zero()).then(|| vec![push(member, -(friction * slip))])
+    };
+    model.contacts().enumerate().filter_map(action).collect()
+}
+
+/// All other actions, in groups that each make one step of the generated code.
 pub fn actions(model: &Model) -> Vec<Vec<Action>> {
     let builder = Actions { model, graph: &model.graph };
     let mut steps = Vec::from_iter(model.cart.as_ref().map(|cart| {
@@ -184,9 +202,9 @@ impl<'m> Actions<'m> {
         owner: &str,
         kind: &'static str,
     ) -> Vec<Action> {
-        let friction = -self.graph.expr(damper) * self.rate(member);
+        let damping = -self.graph.expr(damper) * self.rate(member);
         let spring = spring.map(|law| self.spring(member, self.graph.zero(), law, owner, kind));
-        spring.into_iter().chain([push(member, friction)]).collect()
+        spring.into_iter().chain([push(member, damping)]).collect()
     }
 
     fn spring(

@@ -8,7 +8,10 @@ pub mod formula;
 mod lagrange;
 mod loads;
 mod newton_euler;
+mod piece;
+mod response;
 mod routes;
+mod symmetry;
 mod taylor;
 mod tension;
 mod tree;
@@ -18,12 +21,14 @@ mod wrenches;
 pub use routes::{Method, Route, Routes};
 pub use taylor::{Recurrence, Taylor};
 
-use crate::description::{Description, PoseLayout};
-use crate::graph::{Depends, Derivative, Expr, Graph, Node, Symbol};
-use crate::model::Model;
+use crate::description::{CoordinateKind, Description, Parameter, PoseLayout, Switch};
+use crate::graph::{Binary, Depends, Derivative, Expr, Function, Graph, Node, Op, Symbol};
+use crate::model::{Contacted, Model};
 use crate::module::Role;
 use formula::Derivation;
+use lagrange::ClosedForm;
 use loads::{Action, Work};
+use piece::{CONTACT_PARAMETERS, Piece};
 use tree::{Purpose, Tree};
 use wrenches::Wrenches;
 
@@ -38,15 +43,44 @@ pub struct Mechanics {
     pub description: Description,
     /// `None` if the model is too large for closed forms.
     pub derivation: Option<Derivation>,
+    /// The same with the switches locked, if there are switches or contacts.
+    pub piece: Option<Box<Mechanics>>,
 }
 
 pub fn derive(model: &Model) -> Mechanics {
     let written = model.graph.next_node();
-    let steps = loads::actions(model);
+    let smooth = loads::actions(model);
+    let [steps, locked_steps] =
+        [false, true].map(|is_piece| [smooth.clone(), loads::friction(model, is_piece)].concat());
     let closed_form = lagrange::derive(model, &steps, written);
-    let taylor = model.taylor.then(|| taylor::derive(model, &steps, closed_form.as_ref()));
+    let Some(piece) = Piece::new(model, &locked_steps) else {
+        return equations(model, None, steps, closed_form, true);
+    };
+    let mut whole = equations(model, None, steps, closed_form, false);
+    let mut locked = equations(model, Some(&piece), locked_steps, None, true);
+    whole.description.switches.clone_from(&locked.description.switches);
+    whole.description.bases.clone_from(&locked.description.bases);
+    whole.description.periodic.clone_from(&locked.description.periodic);
+    let modes = (1..=whole.description.contacts.len())
+        .flat_map(|number| CONTACT_PARAMETERS.map(|name| format!("{name}{number}")));
+    let sides = (1..=piece.switches.len()).map(|number| format!("side{number}"));
+    let parameter = |name| Parameter { name, default: 0.0, meaning: String::new() };
+    locked.description.parameters.extend(modes.chain(sides).map(parameter));
+    Mechanics { piece: Some(Box::new(locked)), ..whole }
+}
+
+/// What only runs need is left out unless this `is_integrated`.
+fn equations(
+    model: &Model,
+    piece: Option<&Piece>,
+    steps: Vec<Vec<Action>>,
+    closed_form: Option<ClosedForm>,
+    is_integrated: bool,
+) -> Mechanics {
+    let taylor = (model.taylor && is_integrated)
+        .then(|| taylor::derive(model, piece, &steps, closed_form.as_ref()));
     let graph = Graph::new();
-    let tree = Tree::new(&graph, model, Purpose::Values);
+    let tree = Tree::new(&graph, model, piece, Purpose::Values);
 
     // The routes come first, so that no other sweep takes over nodes from their steps.
     let wrenches = Wrenches::gather(&tree, &steps, |action| action.forces(&tree));
@@ -76,6 +110,9 @@ pub fn derive(model: &Model) -> Mechanics {
         conservative: steps.iter().flatten().all(|action| action.work == Work::Stored)
             && !energies.iter().any(holds_time)
             && tree.pivot.velocity.parts().iter().all(|part| part.is_zero()),
+        abrupt: has_step(&graph, &nodes(reactions.generalised.iter().copied())),
+        driven: drive_rates(&tree).any(|rate| !rate.is_zero()),
+        shaping: shaping_parameters(&tree),
         ..model.description()
     };
     let powers = [energy::applied_power(&tree, &steps), energy::support_power(&tree, &reactions)];
@@ -92,10 +129,87 @@ pub fn derive(model: &Model) -> Mechanics {
         (Role::Bounds, model.bounds.iter().map(|bound| each("bound", bound.value)).collect()),
         (Role::Period, model.period.iter().map(|&period| each("period", period)).collect()),
     ];
+    if is_integrated {
+        add_for_runs(&tree, &wrenches, &mut quantities, &mut description);
+    }
     quantities.retain(|(_, results)| !results.is_empty());
     drop(tree);
     let derivation = closed_form.map(|form| form.derivation);
-    Mechanics { graph, routes, quantities, taylor, description, derivation }
+    Mechanics { graph, routes, quantities, taylor, description, derivation, piece: None }
+}
+
+fn drive_rates<'g>(tree: &Tree<'g>) -> impl Iterator<Item = Expr<'g>> {
+    let turns = tree.turns.iter().filter(|turn| turn.prescribed.is_some());
+    turns.map(|turn| turn.rate).chain(tree.pivot.velocity.parts())
+}
+
+fn shaping_parameters(tree: &Tree) -> Vec<usize> {
+    let points = tree.hinges.iter().chain(&tree.tips).chain([&tree.support]);
+    let places = nodes(points.flat_map(|point| point.position.parts()));
+    let cone = tree.graph.cone(&places, |node| !tree.graph.depends(node).on(Depends::PARAMETER));
+    let parameter = |node| match tree.graph.op(node) {
+        Op::Symbol(Symbol::Parameter(index)) => Some(index),
+        _ => None,
+    };
+    cone.into_iter().filter_map(parameter).collect()
+}
+
+/// Whether any of these holds a `sign` or an `atan2` that may change along a motion.
+fn has_step(graph: &Graph, roots: &[Node]) -> bool {
+    let steps = |node| {
+        matches!(graph.op(node), Op::Call(Function::Sign, _) | Op::Binary(Binary::Atan2, ..))
+            && !graph.depends(node).is_fixed()
+    };
+    graph.cone(roots, |_| false).into_iter().any(steps)
+}
+
+/// Adds what a run needs to find its switches and to cross them.
+fn add_for_runs<'g>(
+    tree: &Tree<'g>,
+    wrenches: &Wrenches<'g>,
+    quantities: &mut Vec<(Role, Vec<Node>)>,
+    description: &mut Description,
+) {
+    let (graph, zero) = (tree.graph, tree.graph.zero());
+    let mut switches = Vec::new();
+    for found in tree.piece.iter().flat_map(|piece| &piece.switches) {
+        graph.step("switch");
+        switches.push(tree.as_written(found.argument).node);
+        let moves = tree.as_written(found.written).depends().on(Depends::POSITION | Depends::RATE);
+        let is_timed = found.kind == Switch::Moving && !moves;
+        description.switches.push(if is_timed { Switch::Timed } else { found.kind });
+    }
+    let (mut contacts, mut felt) = (Vec::new(), switches.clone());
+    for Contacted { member, contact, .. } in tree.model.contacts() {
+        graph.step("contact");
+        let (position, rate) = tree.member(member);
+        let [min, max] = contact.limits.map(|limit| limit.map_or(zero, |node| tree.value(node)));
+        let [friction, restitution] =
+            [contact.friction, contact.restitution].map(|x| tree.value(x));
+        contacts.extend(nodes([
+            position,
+            rate,
+            tree.rate_of(rate),
+            friction,
+            min,
+            max,
+            restitution,
+        ]));
+        felt.push(friction.node);
+        felt.extend(contact.limits.iter().flatten().map(|_| position.node));
+    }
+    // A parameter, or the side of a switch, can make a prescribed rate jump.
+    let has_kinks = tree.piece.is_some() && wrenches.resist_acceleration()
+        || drive_rates(tree).any(|rate| rate.depends().on(Depends::PARAMETER));
+    if has_kinks || !contacts.is_empty() {
+        quantities.push((Role::Response, nodes(response::response(tree, wrenches))));
+        description.bases = tree.model.bases();
+    }
+    let forces = quantities.iter().filter(|entry| entry.0 == Role::InverseDynamics);
+    felt.extend(forces.flat_map(|entry| &entry.1));
+    description.periodic = symmetry::periodic_coordinates(graph, &felt, tree.q.len());
+    description.periodic.retain(|&i| description.coordinates[i].kind != CoordinateKind::Position);
+    quantities.extend([(Role::Switches, switches), (Role::Contacts, contacts)]);
 }
 
 fn nodes<'g>(exprs: impl IntoIterator<Item = Expr<'g>>) -> Vec<Node> {
@@ -126,6 +240,12 @@ fn pose(tree: &Tree, steps: &[Vec<Action>], layout: &mut PoseLayout) -> Vec<Node
     }
     layout.masses = values.len();
     values.extend(tree.bodies.iter().map(|body| body.own_mass.node));
+    layout.limits = values.len();
+    for Contacted { member, contact, .. } in tree.model.contacts() {
+        tree.graph.step("limit");
+        let way = |limit| tree.value(limit) - tree.member(member).0;
+        values.extend(nodes(contact.limits.map(|limit| limit.map_or(tree.graph.zero(), way))));
+    }
     layout.arrows = values.len();
     for arrow in steps.iter().flatten().filter_map(|action| action.arrow) {
         tree.graph.step("arrow");

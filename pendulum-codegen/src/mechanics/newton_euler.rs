@@ -24,6 +24,8 @@ pub struct Reactions<'g> {
     pub generalised: Vec<Expr<'g>>,
     /// On each link, at its hinge.
     pub forces: Vec<Vector<'g>>,
+    /// The missing torque at each link's hinge.
+    pub torques: Vec<Expr<'g>>,
     /// The missing couple on each link.
     pub moments: Vec<Expr<'g>>,
     /// On the whole model, from the pivot.
@@ -32,9 +34,24 @@ pub struct Reactions<'g> {
 
 /// `M a − f`, for the accelerations `tree.a`.
 pub fn inverse_dynamics<'g>(tree: &Tree<'g>, loads: &Wrenches<'g>) -> Reactions<'g> {
+    in_motion(tree, loads, &tree.a)
+}
+
+/// What is missing at each coordinate's joint, for the accelerations `a`.
+pub fn at_joints<'g>(tree: &Tree<'g>, loads: &Wrenches<'g>, a: &[Expr<'g>]) -> Vec<Expr<'g>> {
+    let Reactions { mut generalised, torques, .. } = in_motion(tree, loads, a);
+    for (link, torque) in tree.model.links.iter().zip(torques) {
+        if let Joint::Free(i) = link.joint {
+            generalised[i] = torque;
+        }
+    }
+    generalised
+}
+
+fn in_motion<'g>(tree: &Tree<'g>, loads: &Wrenches<'g>, a: &[Expr<'g>]) -> Reactions<'g> {
     tree.graph.step("support");
-    let support = tree.lift() + tree.slide(&tree.a);
-    let angular = tree.angular(&tree.a, |turn| turn.prescribed.unwrap_or(tree.graph.zero()));
+    let support = tree.lift() + tree.slide(a);
+    let angular = tree.angular(a, |turn| turn.prescribed.unwrap_or(tree.graph.zero()));
     sweep(tree, support, &angular, true, loads)
 }
 
@@ -107,5 +124,5 @@ fn sweep<'g>(
     let per_link = if tree.model.relative_angles { &totals } else { &moments };
     let free = links.iter().zip(per_link).filter(|(link, _)| matches!(link.joint, Joint::Free(_)));
     generalised.extend(free.map(|(_, &moment)| moment));
-    Reactions { generalised, forces, moments, support }
+    Reactions { generalised, forces, torques: totals, moments, support }
 }

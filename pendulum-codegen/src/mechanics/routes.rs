@@ -3,7 +3,7 @@
 use super::lagrange::ClosedForm;
 use super::tree::Tree;
 use super::wrenches::Wrenches;
-use super::{articulated, dense, newton_euler, nodes, tension};
+use super::{articulated, dense, newton_euler, nodes, response, tension};
 use crate::graph::Node;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -11,6 +11,8 @@ pub enum Method {
     Factorisation,
     Tensions,
     Articulated,
+    /// The only one that can hold a joint.
+    Holding,
 }
 
 pub struct Route {
@@ -55,6 +57,15 @@ pub fn all<'g>(tree: &Tree<'g>, loads: &Wrenches<'g>, closed_form: Option<&Close
         let solution = dense::solve(tree, &mass, forcing);
         candidates.push(route(Method::Factorisation, solution.accelerations));
         pivots.get_or_insert(solution.pivots);
+    }
+    if tree.piece.is_some() && tree.model.contacts().next().is_some() {
+        let graph = tree.graph;
+        graph.step("freedom");
+        let all_free = tree.freedoms().into_iter().fold(graph.integer(1), |all, free| all * free);
+        for Route { margin, .. } in &mut candidates {
+            *margin = Some(margin.map_or(all_free, |margin| all_free * graph.expr(margin)).node);
+        }
+        candidates.push(route(Method::Holding, response::accelerations(tree, loads)));
     }
     Routes { candidates, pivots: nodes(pivots.unwrap_or_default()) }
 }

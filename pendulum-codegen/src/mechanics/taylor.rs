@@ -10,6 +10,7 @@
 
 use super::lagrange::ClosedForm;
 use super::loads::Action;
+use super::piece::Piece;
 use super::routes::{self, Route};
 use super::tree::{Purpose, Tree};
 use super::wrenches::Wrenches;
@@ -31,9 +32,14 @@ pub struct Recurrence {
     pub products: Vec<[Node; 2]>,
 }
 
-pub fn derive(model: &Model, steps: &[Vec<Action>], closed_form: Option<&ClosedForm>) -> Taylor {
+pub fn derive(
+    model: &Model,
+    piece: Option<&Piece>,
+    steps: &[Vec<Action>],
+    closed_form: Option<&ClosedForm>,
+) -> Taylor {
     let graph = Graph::new();
-    let tree = Tree::new(&graph, model, Purpose::Series);
+    let tree = Tree::new(&graph, model, piece, Purpose::Series);
     let wrenches = Wrenches::gather(&tree, steps, |action| action.forces(&tree));
     let routes = routes::all(&tree, &wrenches, closed_form).candidates;
     let recurrences = routes.into_iter().map(|route| recurrence(&graph, route)).collect();

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 
+use super::piece::{Piece, contact_parameter};
 use super::vector::Vector;
 use crate::graph::{Derivative, Expr, Graph, Import, Member, Node, Symbol};
 use crate::model::{Joint, Link, Model};
@@ -11,6 +12,8 @@ use crate::syntax::LoadKind;
 pub struct Tree<'g> {
     pub graph: &'g Graph,
     pub model: &'g Model,
+    /// Present if its switches are locked.
+    pub piece: Option<&'g Piece>,
     pub purpose: Purpose,
     /// The coordinates, their rates and their accelerations.
     pub q: Vec<Expr<'g>>,
@@ -76,7 +79,12 @@ pub struct Turn<'g> {
 }
 
 impl<'g> Tree<'g> {
-    pub fn new(graph: &'g Graph, model: &'g Model, purpose: Purpose) -> Self {
+    pub fn new(
+        graph: &'g Graph,
+        model: &'g Model,
+        piece: Option<&'g Piece>,
+        purpose: Purpose,
+    ) -> Self {
         let count = model.coordinates().len();
         let symbols =
             |kind: fn(usize) -> Symbol| (0..count).map(|i| graph.symbol(kind(i))).collect();
@@ -90,6 +98,7 @@ impl<'g> Tree<'g> {
         let mut tree = Self {
             graph,
             model,
+            piece,
             purpose,
             q,
             v,
@@ -203,6 +212,11 @@ impl<'g> Tree<'g> {
 
     /// One of the model's expressions, in terms of the coordinates.
     pub fn value(&self, node: Node) -> Expr<'g> {
+        self.as_written(self.piece.map_or(node, |piece| piece.locked(node)))
+    }
+
+    /// The same, without locking its switches.
+    pub fn as_written(&self, node: Node) -> Expr<'g> {
         self.import.borrow_mut().copy(node, |symbol| match symbol {
             Symbol::Member(member) => self.member(member).0,
             Symbol::MemberRate(member) => self.member(member).1,
@@ -290,6 +304,26 @@ impl<'g> Tree<'g> {
             });
         }
         angular
+    }
+
+    /// For each coordinate, 1 while its joint is free and 0 while it is held.
+    pub fn freedoms(&self) -> Vec<Expr<'g>> {
+        let mut free = vec![self.graph.integer(1); self.q.len()];
+        for (index, joint) in self.model.contacts().enumerate() {
+            free[joint.coordinate] = self.graph.symbol(contact_parameter(self.model, index, 0));
+        }
+        free
+    }
+
+    /// The coordinates' accelerations while no joint has any.
+    pub fn rigid_accelerations(&self) -> Vec<Expr<'g>> {
+        let (zero, mut angular) = (self.graph.zero(), Vec::new());
+        for (link, turn) in self.model.links.iter().zip(&self.turns) {
+            angular.push(
+                turn.prescribed.or(link.parent.map(|parent| angular[parent])).unwrap_or(zero),
+            );
+        }
+        self.coordinate_accelerations(self.model.cart.as_ref().map(|_| zero), &angular)
     }
 
     /// The cart's entry of a vector of coordinates, as a vector along x.

@@ -28,7 +28,7 @@ impl<'a> Scope<'a> {
             }
             Form::Sum(terms) => self.fold(terms, [Binary::Add, Binary::Sub], site)?,
             Form::Product(factors) => self.fold(factors, [Binary::Mul, Binary::Div], site)?,
-            Form::Tuple(_) => return self.fail(place, "expected one number here"),
+            Form::Tuple(_) | Form::Block(_) => return self.fail(place, "expected one number here"),
             Form::Invalid => return None,
         };
         let largest = if self.single_precision { f32::MAX.into() } else { f64::MAX };
@@ -72,12 +72,6 @@ impl<'a> Scope<'a> {
     fn call(&mut self, word: &Word, arguments: &[Expression], site: Site) -> Option<Value> {
         let values: Vec<_> = arguments.iter().map(|argument| self.value(argument, site)).collect();
         let Word { text: name, place, .. } = word;
-        if self.taylor && matches!(name.as_str(), "abs" | "sign" | "min" | "max") {
-            let message = format!(
-                "`{name}` has a kink, which a Taylor series cannot follow; remove `taylor: true`, or use a smooth function such as `tanh`"
-            );
-            return self.fail(*place, message);
-        }
         let unary = Function::NAMED.iter().find(|named| named.0 == name);
         let binary = Binary::NAMED.iter().find(|named| named.0 == name);
         let message = match (unary, binary, &values[..]) {
@@ -210,7 +204,7 @@ impl<'a> Scope<'a> {
             Form::Sum(parts) | Form::Product(parts) => {
                 parts.iter().for_each(|part| self.find_counter(&part.1, entry));
             }
-            Form::Number(_) | Form::Member(..) | Form::Invalid => {}
+            Form::Number(_) | Form::Member(..) | Form::Block(_) | Form::Invalid => {}
         }
     }
 

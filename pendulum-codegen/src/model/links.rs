@@ -103,6 +103,10 @@ impl<'a> Scope<'a> {
                 ("angle", Some(_)) => format!(
                     "only a root can have a prescribed `angle`, but `{name}` is hinged to another link; drive it with a `torque`"
                 ),
+                ("friction" | "stops", None) if properties.get("angle").is_some() => format!(
+                    "`{name}` has a prescribed `angle`, which `{}` cannot change; remove one",
+                    field.key
+                ),
                 _ => continue,
             };
             self.diagnostics.report(field.place, message);
@@ -162,6 +166,7 @@ impl<'a> Scope<'a> {
             damper,
             drag,
             torque,
+            contact: self.contact(properties, site, name),
         }
     }
 

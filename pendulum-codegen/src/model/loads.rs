@@ -61,7 +61,8 @@ impl Scope<'_> {
         let [force, damper] = ["force", "damper"]
             .map(|key| self.optional(fields.get(key), site, Uses::Rates, "the cart", 0));
         let mass = mass.unwrap_or(self.graph.zero().node);
-        Cart { mass, force, spring: self.spring(fields, site, "cart"), damper }
+        let spring = self.spring(fields, site, "cart");
+        Cart { mass, force, spring, damper, contact: self.contact(fields, site, "cart") }
     }
 
     pub fn load(&mut self, load: &syntax::Load, site: Site) -> Option<Load> {

@@ -50,7 +50,6 @@ pub fn lower(
         bounds: Vec::new(),
         has_cart: find!(statements, Cart).is_some(),
         single_precision: is_set(find!(statements, SinglePrecision)),
-        taylor: is_set(find!(statements, Taylor)),
     };
     let header = find!(statements, Struct).map(|found| found.0);
     if let (Some(header), Some(_)) = (header, host) {
@@ -104,7 +103,7 @@ pub fn lower(
     }
 
     let warnings = scope.unused_parameters();
-    let Scope { parameters, bounds, single_precision, taylor, .. } = scope;
+    let Scope { parameters, bounds, single_precision, .. } = scope;
     Model {
         name,
         parameters,
@@ -119,7 +118,7 @@ pub fn lower(
         zero_up: is_set(find!(statements, ZeroUp)),
         relative_angles: is_set(find!(statements, RelativeAngles)),
         single_precision,
-        taylor,
+        taylor: is_set(find!(statements, Taylor)),
         graph,
     }
 }

@@ -1,5 +1,6 @@
 //! A syntax tree to a model: ranges unrolled, names resolved, expressions in a graph, all checked.
 
+mod contacts;
 mod expression;
 mod integer;
 mod links;
@@ -15,7 +16,7 @@ pub use scope::is_rust_keyword;
 
 use crate::description::{self, Coordinate, CoordinateKind, Description, Parameter};
 use crate::diagnostic::Diagnostic;
-use crate::graph::{Graph, Node, Op, Symbol};
+use crate::graph::{Graph, Member, Node, Op, Symbol};
 use crate::syntax::LoadKind;
 
 pub const MOST_LINKS: usize = 256;
@@ -71,6 +72,7 @@ pub struct Link {
     pub damper: Node,
     pub drag: Node,
     pub torque: Node,
+    pub contact: Option<Contact>,
 }
 
 #[derive(Clone, Copy)]
@@ -86,6 +88,24 @@ pub struct Cart {
     pub force: Node,
     pub spring: Option<Spring>,
     pub damper: Node,
+    pub contact: Option<Contact>,
+}
+
+/// What can hold a joint still: dry friction, and stops.
+#[derive(Clone, Copy)]
+pub struct Contact {
+    pub friction: Node,
+    /// The `min` and the `max`.
+    pub limits: [Option<Node>; 2],
+    pub restitution: Node,
+}
+
+/// A joint that has a contact.
+pub struct Contacted {
+    pub coordinate: usize,
+    /// The cart's position or the link's bend.
+    pub member: Member,
+    pub contact: Contact,
 }
 
 /// A spring's law, with its stiffness `c` first.
@@ -144,6 +164,28 @@ impl Model {
         self.joints().map(|joint| joint.2).collect()
     }
 
+    /// In the order of the coordinates.
+    pub fn contacts(&self) -> impl Iterator<Item = Contacted> {
+        let cart = self.cart.iter().map(|cart| (0, Member::Cart, cart.contact));
+        let links = self.links.iter().enumerate().filter_map(|(index, link)| match link.joint {
+            Joint::Free(i) => Some((i, Member::Bend(index), link.contact)),
+            Joint::Driven(_) => None,
+        });
+        cart.chain(links).filter_map(|(coordinate, member, contact)| {
+            Some(Contacted { coordinate, member, contact: contact? })
+        })
+    }
+
+    /// For each coordinate, the one that turns with it while its joint is held: in absolute angles,
+    /// its parent's.
+    pub fn bases(&self) -> Vec<Option<usize>> {
+        let coordinate = |link: &Link| if let Joint::Free(i) = link.joint { Some(i) } else { None };
+        let base =
+            |link: &Link| coordinate(&self.links[link.parent.filter(|_| !self.relative_angles)?]);
+        let links = self.links.iter().filter(|link| coordinate(link).is_some()).map(base);
+        self.cart.iter().map(|_| None).chain(links).collect()
+    }
+
     /// The description, without what only the mechanics can tell.
     pub fn description(&self) -> Description {
         let link = |(index, link): (usize, &Link)| {
@@ -167,7 +209,13 @@ impl Model {
             };
             description::Bound { owner, name: name.into(), strict }
         };
+        let contact = |Contacted { coordinate, contact, .. }| description::Contact {
+            coordinate,
+            has_friction: !self.graph.expr(contact.friction).is_zero(),
+            has_limits: contact.limits.map(|limit| limit.is_some()),
+        };
         Description {
+            contacts: self.contacts().map(contact).collect(),
             name: self.name.clone(),
             parameters: self.parameters.clone(),
             coordinates: self.coordinates(),

@@ -74,7 +74,6 @@ pub struct Scope<'a> {
     pub bounds: Vec<Bound>,
     pub has_cart: bool,
     pub single_precision: bool,
-    pub taylor: bool,
 }
 
 pub fn is_rust_keyword(name: &str) -> bool {

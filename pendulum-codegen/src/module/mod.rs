@@ -21,6 +21,8 @@ pub struct Module {
     pub series: Option<Series>,
     /// `None` if the model is too large for closed forms.
     pub derivation: Option<Derivation>,
+    /// What runs integrate, if the model has switches or contacts. It holds the series then.
+    pub piece: Option<Box<Module>>,
 }
 
 /// What a function computes. Its summary says more.
@@ -39,6 +41,9 @@ pub enum Role {
     Margins,
     Bounds,
     Period,
+    Switches,
+    Contacts,
+    Response,
 }
 
 /// From arrays of numbers, and the time unless it has only one input, to one array.

@@ -55,8 +55,9 @@ pub fn optimise(mechanics: Mechanics) -> Module {
         let lanes = if m.description.single_precision { 8 } else { 4 };
         taylor::series(taylor, Scheduler { graph: &taylor.graph, ..scheduler }, lanes)
     });
-    let Mechanics { description, derivation, .. } = mechanics;
-    Module { description, functions, series, derivation }
+    let Mechanics { description, derivation, piece, .. } = mechanics;
+    let piece = piece.map(|piece| Box::new(optimise(*piece)));
+    Module { description, functions, series, derivation, piece }
 }
 
 /// The name of a role's function, its inputs and its summary.
@@ -77,6 +78,11 @@ fn signature(role: Role) -> (&'static str, &'static [Input], &'static str) {
         Role::Margins => ("margins", AT_STATE, "How far each hard spring is from its limit."),
         Role::Bounds => ("bounds", FIXED, "The quantities that may not be negative."),
         Role::Period => ("period", FIXED, "The period of the drive."),
+        Role::Switches => ("switches", AT_STATE, "The functions at whose zeros the equations are not smooth."),
+        Role::Contacts => ("contacts", IN_MOTION,
+            "Of each joint with friction or stops: its position, rate, acceleration, friction, `min`, `max` and restitution."),
+        Role::Response => ("response", IN_MOTION,
+            "The jump in the rates, given the impulse at each free joint and the jump at each held one."),
     }
 }
 
@@ -91,6 +97,9 @@ fn describe(method: Method) -> (&'static str, &'static str) {
             "by_articulated_bodies",
             "Solves `M a = f` by eliminating articulated bodies, leaves first.",
         ),
+        Method::Holding => {
+            ("by_holding", "Solves `M a = f` for the free joints, while the others are held.")
+        }
     }
 }
 
@@ -164,6 +173,8 @@ impl Scheduler<'_> {
         let ((name, _, summary), usual) = (signature(Role::Accelerations), solver(hot, route));
         let accelerations = match route.margin.zip(fallback) {
             Some((margin, fallback)) => {
+                let holding = "Solves `M a = f` by the faster route while no joint is held.";
+                let summary = if fallback.method == Method::Holding { holding } else { summary };
                 let (margin, routes) =
                     (hoisted[margin].1, Box::new([usual, solver(self, fallback)]));
                 Function { name, summary, inputs, body: Body::Guarded { margin, routes } }

@@ -17,7 +17,7 @@ pub fn series(taylor: &Taylor, scheduler: Scheduler, lanes: usize) -> Series {
         Cost::of(graph, &nodes).weight() + 6 * recurrence.products.len()
     };
     let (first, second) = cheapest(&taylor.recurrences, weight, |recurrence| &recurrence.route);
-    let summary = "Positive unless the masses are too far apart for the faster series.";
+    let summary = "Positive where the faster series serves.";
     let fallback = first.route.margin.zip(second).map(|(margin, second)| {
         let names = ["safe_series_start", "safe_series_next"];
         (

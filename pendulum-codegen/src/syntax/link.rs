@@ -7,9 +7,9 @@ use super::token::Cursor;
 use super::{DEEPEST_NESTING, Declaration, Fields, Link, Links, Name};
 use crate::diagnostic::stem;
 
-pub const PROPERTIES: [&str; 14] = [
+pub const PROPERTIES: [&str; 16] = [
     "length", "mass", "com", "inertia", "attach", "at", "angle", "spring", "rest", "damper",
-    "drag", "torque", "children", "chain",
+    "drag", "torque", "friction", "stops", "children", "chain",
 ];
 
 impl Parser<'_> {

@@ -178,7 +178,7 @@ impl Parser<'_> {
         (key, place): (&'static str, Place),
         fields: &mut Fields,
     ) {
-        let value = self.value(cursor);
+        let value = if key == "stops" { self.stops(cursor) } else { self.value(cursor) };
         match fields.field(key) {
             None => fields.0.push(Field { key, place, value }),
             // The earlier one was a guess at a misspelt key.
@@ -187,6 +187,15 @@ impl Parser<'_> {
                 self.diagnostics.report(place, format!("`{key}` is given twice; remove one"));
             }
         }
+    }
+
+    fn stops(&mut self, cursor: &mut Cursor) -> Expression {
+        let place = cursor.place();
+        let fields = self.fields(cursor, &["min", "max", "restitution"], "the stops");
+        if fields.is_none() {
+            cursor.skip_item();
+        }
+        Expression { form: fields.map_or(Form::Invalid, Form::Block), place }
     }
 
     /// An expression that fills the rest of an item. One with a mistake is skipped, and invalid.

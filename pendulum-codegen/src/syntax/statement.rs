@@ -8,7 +8,7 @@ use super::token::{Cursor, Token};
 use super::{Declaration, Expression, Form, Header, Load, LoadKind, Statement, Word};
 use crate::diagnostic::{Place, closest, stem, suggest};
 
-const CART_FIELDS: [&str; 4] = ["mass", "force", "spring", "damper"];
+const CART_FIELDS: [&str; 6] = ["mass", "force", "spring", "damper", "friction", "stops"];
 const REPEATABLE: [&str; 3] = ["root", "children", "chain"];
 const SINGLE: [&str; 9] =
     ["params", "gravity", "zero", "angles", "pivot", "cart", "period", "scalar", "taylor"];

@@ -159,6 +159,8 @@ pub enum Form {
     /// Each factor, and whether it divides.
     Product(Vec<(bool, Expression)>),
     Tuple(Vec<Expression>),
+    /// `{ key: value, … }`, which only `stops` takes.
+    Block(Fields),
     /// Its mistake has been reported.
     Invalid,
 }

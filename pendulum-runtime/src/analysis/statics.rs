@@ -1,5 +1,7 @@
 //! The equations of equilibrium, `R(q, 0, 0; p) = 0`.
 
+use core::cell::Cell;
+
 use super::derivatives::Instant;
 use super::linear::Pencil;
 use super::units::Units;
@@ -66,9 +68,19 @@ impl Statics {
 
     /// The equilibrium that Newton's method reaches from `guess`.
     pub fn solve(&self, guess: &[f64], newton: Newton) -> Result<Vec<f64>, Error> {
-        let mut equations = |q: &Vector| self.linear(q.as_slice(), &[]);
+        let is_barred = Cell::new(false);
+        let mut equations = |q: &Vector| {
+            let linear = self.linear(q.as_slice(), &[]);
+            linear.inspect_err(|error| is_barred.set(matches!(error, Error::NotApplicable { .. })))
+        };
         let measure = |q: &Vector, step: &Vector| self.size(q.as_slice(), step);
-        let mut q = newton.solve(&mut equations, &measure, Vector::from_column_slice(guess))?;
+        let found = newton.solve(&mut equations, &measure, Vector::from_column_slice(guess));
+        let mut q = found.map_err(|error| match error {
+            Error::NoConvergence { .. } if is_barred.get() => {
+                Error::cannot("find an equilibrium", "the search leads a joint beyond its stop")
+            }
+            other => other,
+        })?;
         // A length far below its natural scale, as in a narrow gap, has not yet got its digits.
         let tiny = |q: &Vector| {
             let lengths = (0..q.len()).filter(|&i| !self.is_angle(i)).map(|i| q[i].abs());

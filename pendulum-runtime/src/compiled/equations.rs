@@ -30,6 +30,11 @@ pub trait Equations<const N: usize>: 'static {
     type Constants<T: Scalar>: Array<T> + Send + Sync + 'static;
     /// An array with one `T` for each link, those with a prescribed angle included.
     type PerLink<T: Copy>: Array<T>;
+    /// The same model between two events: see `Kernels::Piece`.
+    #[doc(hidden)]
+    type Piece: Equations<N, Real = Self::Real>;
+    #[doc(hidden)]
+    type PerGuard<T: Copy>: Array<T>;
 
     /// The method that [`simulate`](crate::integrate::Simulate::simulate) uses unless it is told
     /// otherwise.
@@ -45,7 +50,7 @@ pub trait Equations<const N: usize>: 'static {
     /// Constants are made from `like`, whose value is not used.
     fn constants<T: Scalar>(p: &Self::Parameters<T>, like: T) -> Self::Constants<T>;
 
-    /// The solution `a` of `M a = f`.
+    /// The solution `a` of `M a = f`. Dry friction has its sliding law, and stops do nothing.
     fn accelerations<T: Scalar>(k: &Self::Constants<T>, t: T, q: &[T; N], v: &[T; N]) -> [T; N];
 
     /// The kinetic and the potential energy.
@@ -71,6 +76,9 @@ pub trait Equations<const N: usize>: 'static {
         margins(_q, _v) -> impl Array<T> = [] as [T; 0];
         bounds() -> impl Array<T> = [] as [T; 0];
         period() -> impl Array<T> = [] as [T; 0];
+        switches(_q, _v) -> impl Array<T> = [] as [T; 0];
+        contacts(_q, _v, _a) -> impl Array<T> = [] as [T; 0];
+        response(_q, _v, _a) -> impl Array<T> = [] as [T; 0];
     }
 
     #[doc(hidden)]

@@ -34,8 +34,13 @@ impl<E: Equations<N>, const N: usize> Kernels for Compiled<E, N> {
     type Size = Fixed<N>;
     type Parameters<T: Scalar> = E::Parameters<T>;
     type Constants<T: Scalar> = E::Constants<T>;
+    type Piece = Compiled<E::Piece, N>;
+    type PerGuard<T: Copy> = E::PerGuard<T>;
 
     const MAY_HAVE_LIMITS: bool = !E::DESCRIPTION.hard_springs.is_empty();
+    const MAY_SWITCH: bool = E::DESCRIPTION.guards() > 0;
+    const MAY_HAVE_CONTACTS: bool = !E::DESCRIPTION.contacts.is_empty();
+    const MAY_BE_DRIVEN: bool = E::DESCRIPTION.driven;
 
     #[inline(always)]
     fn size(&self) -> Fixed<N> {
@@ -57,6 +62,16 @@ impl<E: Equations<N>, const N: usize> Kernels for Compiled<E, N> {
         Array::filled(value)
     }
 
+    #[inline(always)]
+    fn per_guard<T: Copy>(&self, value: T) -> E::PerGuard<T> {
+        Array::filled(value)
+    }
+
+    #[inline(always)]
+    fn piece(&self) -> Self::Piece {
+        Compiled(PhantomData)
+    }
+
     forward! {
         constants() -> E::Constants<T>;
         accelerations(q, v) -> impl AsRef<[T]>;
@@ -69,6 +84,9 @@ impl<E: Equations<N>, const N: usize> Kernels for Compiled<E, N> {
         margins(q, v) -> impl AsRef<[T]>;
         bounds() -> impl AsRef<[T]>;
         period() -> impl AsRef<[T]>;
+        switches(q, v) -> impl AsRef<[T]>;
+        contacts(q, v, a) -> impl AsRef<[T]>;
+        response(q, v, a) -> impl AsRef<[T]>;
     }
 
     fn mass_matrix<T: Scalar>(&self, at: Arguments<'_, T>, matrix: &mut [T]) {

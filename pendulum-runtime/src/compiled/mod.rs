@@ -12,8 +12,9 @@ pub use prepared::Prepared;
 pub use unfinished::Unfinished;
 
 use crate::model::{Pose, Scope};
+use crate::ode::Dynamics;
 use crate::scalar::{converted, dispatch};
-use crate::{Error, Real, State};
+use crate::{Array, Error, Real, State};
 
 /// The array of a model's parameters.
 type Parameters<M, const N: usize> =
@@ -89,6 +90,8 @@ pub trait Model<const N: usize>: Sized {
     }
 
     /// The accelerations of the coordinates.
+    ///
+    /// Here `friction` slides, and is 0 at rest, and `stops` do nothing. Only a run holds a joint.
     #[inline]
     fn accelerations(&self, t: Self::Real, state: &State<Self::Real, N>) -> [Self::Real; N] {
         dispatch(prepared::Plain { model: self, t, state })
@@ -162,9 +165,17 @@ pub trait Model<const N: usize>: Sized {
 
     /// The force `[x, y]` that each link takes from its parent, or the support, at its hinge.
     ///
-    /// The part that points from the link's tip to its hinge is a rope's tension.
+    /// The part that points from the link's tip to its hinge is a rope's tension. A joint at rest
+    /// is held by its `friction` or its stop if they can hold it, as in a run. The impulse of an impact
+    /// is left out.
     fn hinge_forces(&self, t: Self::Real, state: &State<Self::Real, N>) -> Points<Self, N> {
-        let (p, a) = (self.parameters(), self.accelerations(t, state));
+        let a = if const { Self::Equations::DESCRIPTION.contacts.is_empty() } {
+            self.accelerations(t, state)
+        } else {
+            let y = [state.q, state.v];
+            *Array::of(&Dynamics::held_accelerations(&instance(self), t, y.as_flattened()))
+        };
+        let p = self.parameters();
         let forces = Self::Equations::hinge_forces(&p, t, &state.q, &state.v, &a);
         converted(forces.as_ref().as_chunks().0, [t; 2], |force| force)
     }

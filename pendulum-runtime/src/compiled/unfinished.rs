@@ -25,6 +25,8 @@ impl<R: Real, const PARAMETERS: usize, const LINKS: usize, const N: usize> Equat
     type Parameters<T: Scalar> = [T; PARAMETERS];
     type Constants<T: Scalar> = [T; PARAMETERS];
     type PerLink<T: Copy> = [T; LINKS];
+    type Piece = Self;
+    type PerGuard<T: Copy> = [T; 0];
     type Method = crate::ode::Auto;
 
     const DESCRIPTION: &'static Description = panic!("this model has a mistake");

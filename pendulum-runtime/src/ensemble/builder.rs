@@ -47,6 +47,8 @@ impl<'a, E: Equations<N>, const N: usize, A: Clone + Send> Ensemble<'a, E, N, A>
         method(method: impl EnsembleMethod<E::Real>) => setup.method = method.choice();
         /// The error allowed in one adaptive step. The default is 1e-10, or 1e-5 in `f32`.
         tolerance(tolerance: E::Real) => setup.settings.tolerance = tolerance;
+        /// The error allowed in a number near 0. The default is the `tolerance`.
+        absolute_tolerance(tolerance: E::Real) => setup.settings.absolute_tolerance = Some(tolerance);
         /// The length of each member's first adaptive trial. The default is 0.01.
         first_step(length: E::Real) => setup.settings.first_step = Some(length);
         /// The longest step.

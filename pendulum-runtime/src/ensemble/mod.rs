@@ -8,6 +8,8 @@ mod kernel;
 mod report;
 mod schemes;
 pub(crate) mod setup;
+mod singly;
+mod task;
 mod worker;
 
 pub use builder::Ensemble;

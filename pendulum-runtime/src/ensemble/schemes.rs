@@ -22,7 +22,7 @@ pub enum Choice<R> {
 #[derive(Clone, Copy)]
 pub enum Scheme<R> {
     Rk4 { to: R, grid: Grid<R> },
-    Dop853 { to: R, tolerance: R, first_step: R, max_step: R },
+    Dop853 { to: R, tolerances: [R; 2], first_step: R, max_step: R },
 }
 
 /// [`kernel::accelerate`](super::kernel::accelerate), with its model.
@@ -59,9 +59,9 @@ impl<R: Real> Job for BlockStep<'_, R> {
         let Self { scheme, block, accelerate } = self;
         match *scheme {
             Scheme::Rk4 { to, grid } => rk4(isa, block, accelerate, to, grid),
-            Scheme::Dop853 { to, tolerance, max_step, .. } => {
+            Scheme::Dop853 { to, tolerances, max_step, .. } => {
                 dop853(isa, block, accelerate, to, max_step);
-                let eventful = control_steps(isa, block, tolerance, to);
+                let eventful = control_steps(isa, block, tolerances, to);
                 core::mem::swap(&mut block.now, &mut block.stage);
                 undo_rejected(isa, block);
                 eventful
@@ -218,14 +218,14 @@ fn dop853_stage<R: Real, I: Isa, const STAGE: usize>(isa: I, block: &mut Block<R
 
 /// Gives each trial its verdict, chooses the next length, and returns whether any member is done.
 #[inline(always)]
-fn control_steps<R: Real, I: Isa>(isa: I, block: &mut Block<R>, tolerance: R, to: R) -> bool {
+fn control_steps<R: Real, I: Isa>(isa: I, block: &mut Block<R>, tolerances: [R; 2], to: R) -> bool {
     let mut eventful = false;
     let (zero, one) = (Lanes::new(isa, R::ZERO), Lanes::new(isa, R::ONE));
     for_registers!(at in isa, block, {
         let (h, mut squares) = (block.h.get(at), [zero; 2]);
         for ((now, stage), a) in block.now.iter().zip(&block.stage).zip(&block.a) {
             let ends = [&state_of(now, at)[..], &state_of(stage, at)];
-            let more = error_squares(Fixed::<1>, h, h.splat(tolerance), ends, &stages_of(a, at));
+            let more = error_squares(Fixed::<1>, h, [h.splat(tolerances[0]), h.splat(tolerances[1])], ends, &stages_of(a, at));
             squares = [squares[0] + more[0], squares[1] + more[1]];
         }
         let mut controller = StepController { length: block.controller[0].get(at), ideal: block.controller[1].get(at) };

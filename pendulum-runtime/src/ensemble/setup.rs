@@ -3,7 +3,8 @@
 use super::block::WIDTH;
 use super::report::{Failure, Report};
 use super::schemes::{Choice, Scheme};
-use super::worker::{Batch, Observer, Task, Worker};
+use super::task::{Batch, Observer, Task};
+use super::worker::Worker;
 use crate::model::{Instance, Kernels, Size};
 use crate::numerics::sort;
 use crate::ode::{Grid, shortest_step};
@@ -68,7 +69,9 @@ impl<R: Real, E: Kernels<Real = R>> Setup<'_, E> {
             let observer = observer.as_mut().map(|observer| observer as &mut Observer<'_, E>);
             let done = states.len();
             let batch = Batch { first: index * size, states, times, stopped, observer };
-            let failures = task.panic.watch(|| Worker::run(&task, batch));
+            let failures = task.panic.watch(|| {
+                if task.needs_events() { task.run_singly(batch) } else { Worker::run(&task, batch) }
+            });
             progress.advance(done);
             failures
         });
@@ -95,7 +98,15 @@ impl<R: Real, E: Kernels<Real = R>> Setup<'_, E> {
                 self.settings.check(None)?;
                 let first_step = first_step.unwrap_or(R::from_f32(0.01)).max(shortest_step(from));
                 let max_step = self.settings.longest();
-                (Scheme::Dop853 { to, tolerance, first_step, max_step }, ADAPTIVE_BUDGET)
+                (
+                    Scheme::Dop853 {
+                        to,
+                        tolerances: [tolerance, self.settings.absolute()],
+                        first_step,
+                        max_step,
+                    },
+                    ADAPTIVE_BUDGET,
+                )
             }
         };
         let mut varied = Vec::new();
@@ -111,6 +122,7 @@ impl<R: Real, E: Kernels<Real = R>> Setup<'_, E> {
         Ok(Task {
             model: &self.model,
             varied,
+            method: self.method,
             scheme,
             from,
             to,

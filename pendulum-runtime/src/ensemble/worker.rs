@@ -5,44 +5,17 @@ use super::kernel::accelerate;
 use super::report::Failure;
 use super::schemes::Scheme;
 use super::setup::{Condition, Member};
+use super::task::{Batch, Task};
 use crate::model::{Instance, Kernels, Rows, Scope, Size};
 use crate::ode::{
     DenseStep, Dop853, Dynamics, Engine, Integrator, Method, ModelIntegrator, Rk4, Step, explain,
     out_of_steps, underflow,
 };
 use crate::settings::Steps;
-use crate::threads::PanicFlag;
 use crate::{Error, Real};
 
 /// The steps that a member takes alone, to find out why it failed.
 const TRIAL: usize = 2000;
-
-/// Shows a state to the reduction of the member with this index in its batch.
-pub type Observer<'a, E> = dyn FnMut(usize, <E as Kernels>::Real, &Member<E>) + 'a;
-
-/// What all members share.
-pub struct Task<'a, E: Kernels> {
-    pub model: &'a Instance<E>,
-    /// The index of each parameter that differs between members, and its values.
-    pub varied: Vec<(usize, &'a [E::Real])>,
-    pub scheme: Scheme<E::Real>,
-    pub from: E::Real,
-    pub to: E::Real,
-    pub settings: Steps<E::Real>,
-    pub budget: usize,
-    pub until: Option<&'a Condition<'a, E>>,
-    /// One batch may be most of the work, so workers look at this after every watched step.
-    pub panic: PanicFlag,
-}
-
-/// Consecutive members, from the one with index `first`.
-pub struct Batch<'a, E: Kernels> {
-    pub first: usize,
-    pub states: &'a mut [Member<E>],
-    pub times: &'a mut [E::Real],
-    pub stopped: &'a mut [bool],
-    pub observer: Option<&'a mut Observer<'a, E>>,
-}
 
 #[derive(Clone, Copy)]
 struct Occupant {
@@ -104,7 +77,6 @@ impl<'a, 'b, R: Real, E: Kernels<Real = R>> Worker<'a, 'b, E> {
 
     /// Puts a member in a lane, unless it is done before its first step.
     fn enters(&mut self, lane: usize, member: usize) -> Result<bool, Error> {
-        let &Task { model, from, to, until, budget, .. } = self.task;
         if !self.task.varied.is_empty() {
             let model = self.model(member);
             model.check_parameters()?;
@@ -112,22 +84,11 @@ impl<'a, 'b, R: Real, E: Kernels<Real = R>> Worker<'a, 'b, E> {
             let parameters = self.block.parameters.iter_mut().zip(model.parameters());
             constants.chain(parameters).for_each(|(row, &value)| row.0[lane] = value);
         }
-        let state = &self.batch.states[member];
-        let [q, v] = E::Size::halves(state);
-        model.description().check_finite("position", from, q)?;
-        model.description().check_finite("rate", from, v)?;
-        if let Some(observer) = &mut self.batch.observer {
-            observer(member, from, state);
-        }
-        self.batch.stopped[member] = until.is_some_and(|until| until(from, state));
-        if self.batch.stopped[member] || from == to {
+        if !self.task.starts(&mut self.batch, member)? {
             return Ok(false);
         }
-        if budget == 0 {
-            return Err(out_of_steps(0, from));
-        }
-        self.block.set_state(lane, [q, v]);
-        self.task.scheme.open(&mut self.block, lane, from);
+        self.block.set_state(lane, E::Size::halves(&self.batch.states[member]));
+        self.task.scheme.open(&mut self.block, lane, self.task.from);
         Ok(true)
     }
 
@@ -137,15 +98,8 @@ impl<'a, 'b, R: Real, E: Kernels<Real = R>> Worker<'a, 'b, E> {
         false
     }
 
-    /// One member's model, for work outside the lanes.
     fn model(&self, member: usize) -> Instance<E> {
-        let kernels = self.task.model.kernels.clone();
-        let mut parameters = kernels.filled_parameters(R::ZERO);
-        parameters.as_mut().copy_from_slice(self.task.model.parameters());
-        for &(index, values) in &self.task.varied {
-            parameters.as_mut()[index] = values[self.batch.first + member];
-        }
-        Instance::new(kernels, parameters.as_ref())
+        self.task.member_model(self.batch.first + member)
     }
 
     fn state(&self, lane: usize) -> Rows<R, E::Size, 2> {
@@ -199,27 +153,14 @@ impl<'a, 'b, R: Real, E: Kernels<Real = R>> Worker<'a, 'b, E> {
             Scheme::Dop853 { .. } => <Dop853 as Method<R>>::Engine::<E>::replay,
         };
         let count = replay(&Dynamics::new(model), ends, &mut room);
-        let terms = &room[..count * start.len()];
-        let (mut found, mut y) = ((to, E::Size::state(end)), self.state(lane));
-        let (mut before, mut width) = (R::ZERO, R::ONE);
-        while width > R::EPSILON && (width * (to - from)).abs() > R::EPSILON * to.abs() {
-            width *= R::from_f32(0.5);
-            let middle =
-                (DenseStep { ends, terms }.at_share(before + width, &mut y), E::Size::state(&y));
-            if until(middle.0, &middle.1) {
-                found = middle;
-            } else {
-                before += width;
-            }
-        }
-        found
+        self.task.locate(DenseStep { ends, terms: &room[..count * start.len()] }, until)
     }
 
     /// A member on its own, where it stands.
     fn alone<K: Method<R>>(&self, member: usize, lane: usize, method: K) -> ModelIntegrator<E, K> {
         let (t, settings) =
             (self.block.t.0[lane], Steps { max_steps: Some(TRIAL), ..self.task.settings });
-        Integrator::of(self.model(member), method, t, &self.state(lane), settings)
+        Integrator::of(&self.model(member), method, t, &self.state(lane), settings)
     }
 
     /// Why the steps ran out. More would not help a member that sticks to a jump in its forces,
@@ -247,7 +188,7 @@ impl<'a, 'b, R: Real, E: Kernels<Real = R>> Worker<'a, 'b, E> {
         {
             return cause;
         }
-        let Integrator { system, mut cursor, .. } = alone();
-        explain(&system, &mut cursor, underflow(length, to), to)
+        let Integrator { mut cursor, .. } = alone();
+        explain(&Dynamics::new(self.model(member)), &mut cursor, underflow(length, to), to)
     }
 }

@@ -35,6 +35,7 @@ pub struct Point<R, const N: usize> {
 /// How a streamed run ended.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(bound(deserialize = "R: serde::Deserialize<'de> + Default")))]
 #[non_exhaustive]
 pub struct Summary<R, const N: usize> {
     /// The time that it reached.

@@ -6,8 +6,8 @@ use core::marker::PhantomData;
 use super::trajectory::Replay;
 use super::{Direction, Method, Point, Summary, Trajectory};
 use crate::compiled::Compiled;
-use crate::model::{Fixed, Instance, Size};
-use crate::ode::run::{Ending, Plan, replay};
+use crate::model::{Fixed, Instance, Kernels, Rows, Size};
+use crate::ode::run::{Action, Ending, Plan, replay};
 use crate::ode::{Integrator, ModelIntegrator};
 use crate::settings::{Steps, debug_summary, options};
 use crate::{Equations, Model, Outcome, Real, State, finished};
@@ -48,9 +48,12 @@ impl<'a, E: Equations<N>, const N: usize, K: Method<E::Real>> Simulation<'a, E, 
         /// A rate `v` is held to `tolerance · (1 + |v|)`, and a coordinate to `tolerance` times 1
         /// plus its change over the step, so that a pendulum that has spun loses no accuracy.
         tolerance(tolerance: E::Real) => settings.tolerance = tolerance;
+        /// The error allowed in a number near 0, which is the `tolerance` by default. It takes the
+        /// place of `tolerance · 1` above. Lower it for a motion much smaller than 1.
+        absolute_tolerance(tolerance: E::Real) => settings.absolute_tolerance = Some(tolerance);
         /// The length of an adaptive method's first trial.
         first_step(length: E::Real) => settings.first_step = Some(length);
-        /// The longest step. Set it where a brief pulse follows a long calm.
+        /// The longest step. Set it where a brief, smooth pulse follows a long calm.
         max_step(length: E::Real) => settings.max_step = Some(length);
         /// The most steps. By default [`run`](Self::run) allows 10 million or 1 GiB, whichever comes
         /// first, and a stream 100 million.
@@ -70,17 +73,53 @@ impl<'a, E: Equations<N>, const N: usize, K: Method<E::Real>> Simulation<'a, E, 
         direction: Direction,
         mut function: impl FnMut(E::Real, &State<E::Real, N>) -> E::Real + 'a,
     ) -> Self {
-        self.plan.watch(direction, false, move |t, y| function(t, &Fixed::state(y)));
+        self.plan.watch(direction, Action::Record, move |t, y| function(t, &Fixed::state(y)));
         self
     }
 
     /// Like [`event_when`](Self::event_when), and ends the run at the first crossing.
+    ///
+    /// Every event that crosses at that instant is recorded.
     pub fn stop_when(
         mut self,
         direction: Direction,
         mut function: impl FnMut(E::Real, &State<E::Real, N>) -> E::Real + 'a,
     ) -> Self {
-        self.plan.watch(direction, true, move |t, y| function(t, &Fixed::state(y)));
+        self.plan.watch(direction, Action::Stop, move |t, y| function(t, &Fixed::state(y)));
+        self
+    }
+
+    /// Like [`event_when`](Self::event_when), and lets `reset` change the state at each crossing.
+    ///
+    /// The run goes on from the new state, and its trajectory holds that time twice. Resets of one
+    /// instant are applied in turn. If they come ever faster, as bounces do, the run ends with
+    /// [`PileUp`](crate::Error::PileUp): a joint that is to come to rest on a wall needs `stops`.
+    ///
+    /// ```
+    /// use pendulum_runtime::prelude::*;
+    ///
+    /// pendulum! { root: l1 { damper: 0.1 } }
+    ///
+    /// // An escapement, which pushes the bob each time that it passes the bottom to the right.
+    /// let run = Pendulum::default()
+    ///     .simulate(State::at_rest([0.2]), 0.0, 100.0)
+    ///     .reset_when(Direction::Rising, |_t, s| s.q[0], |_t, s| s.v[0] += 0.05)
+    ///     .run()?;
+    /// assert!(run.events().last().is_some_and(|hit| hit.state.v[0] > 0.3));
+    /// # Ok::<(), pendulum_runtime::Error>(())
+    /// ```
+    pub fn reset_when(
+        mut self,
+        direction: Direction,
+        mut function: impl FnMut(E::Real, &State<E::Real, N>) -> E::Real + 'a,
+        mut reset: impl FnMut(E::Real, &mut State<E::Real, N>) + 'a,
+    ) -> Self {
+        let action = Action::Reset(Box::new(move |t, y| {
+            let mut state = Fixed::state(y);
+            reset(t, &mut state);
+            y.copy_from_slice(&Rows::of(Fixed, &state));
+        }));
+        self.plan.watch(direction, action, move |t, y| function(t, &Fixed::state(y)));
         self
     }
 
@@ -88,6 +127,9 @@ impl<'a, E: Equations<N>, const N: usize, K: Method<E::Real>> Simulation<'a, E, 
     ///
     /// They hold until the next sample, and no step straddles one. The model is left as the law
     /// last set it. A later call of `control` replaces this one.
+    ///
+    /// A sample that makes the support or a link jump ends the run with
+    /// [`PositionJump`](crate::Error::PositionJump). One that changes only its rate gives a jolt.
     ///
     /// ```
     /// use pendulum_runtime::prelude::*;
@@ -119,7 +161,7 @@ impl<'a, E: Equations<N>, const N: usize, K: Method<E::Real>> Simulation<'a, E, 
     /// Also integrates the work of the loads and the support, for
     /// [`Trajectory::energy_balance`]. The steps stay the same.
     pub fn track_energy(mut self) -> Self {
-        self.plan.track_energy(self.model.kernels.clone());
+        self.plan.track_energy(self.model.kernels.piece());
         self
     }
 
@@ -175,7 +217,9 @@ impl<'a, E: Equations<N>, const N: usize, K: Method<E::Real>> Simulation<'a, E, 
 
     fn launch(self) -> (ModelIntegrator<Compiled<E, N>, K>, Plan<'a, E::Real>) {
         let Self { model, start: (t, State { q, v }), method, settings, plan } = self;
-        (Integrator::of(model, method, t, [q, v].as_flattened(), settings), plan)
+        let mut integrator = Integrator::of(&model, method, t, [q, v].as_flattened(), settings);
+        integrator.shift_clock(plan.to);
+        (integrator, plan)
     }
 }
 

@@ -5,7 +5,7 @@ use crate::compiled::{Compiled, instance};
 use crate::model::{Fixed, Rows, Size};
 #[cfg(feature = "alloc")]
 use crate::ode::Engine;
-use crate::ode::{Integrator, ModelIntegrator};
+use crate::ode::{Integrator, ModelIntegrator, Turns};
 use crate::settings::{Steps, debug_summary, options, require_finite};
 use crate::{Equations, Error, Model, Real, State};
 
@@ -43,6 +43,8 @@ where
     integrator: ModelIntegrator<Compiled<M::Equations, N>, K>,
     /// What rounding has dropped from the clock.
     lost_time: M::Real,
+    /// The whole turns that were taken out of each angle, so that it keeps its digits.
+    turns: [Turns<M::Real>; N],
     checked: bool,
     workspace: Option<W>,
     #[cfg(feature = "alloc")]
@@ -54,15 +56,16 @@ impl<M: Model<N>, const N: usize> Stepper<M, N> {
         let (method, y) = (DefaultMethod::<M, N>::default(), [start.q, start.v]);
         let (model, zero) = (instance(model), M::Real::ZERO);
         let settings = Steps { max_steps: Some(DEFAULT_BUDGET), ..Steps::default() };
-        let mut integrator = Integrator::of(model, method, zero, y.as_flattened(), settings);
+        let mut integrator = Integrator::of(&model, method, zero, y.as_flattened(), settings);
         integrator.system.origin = t;
-        Self::assemble(integrator, None)
+        Self::assemble(integrator, [Turns::default(); N], None)
     }
 }
 
 impl<M: Model<N>, const N: usize, K: Method<M::Real>, W: AsMut<[M::Real]>> Stepper<M, N, K, W> {
     fn assemble(
         mut integrator: ModelIntegrator<Compiled<M::Equations, N>, K>,
+        turns: [Turns<M::Real>; N],
         workspace: Option<W>,
     ) -> Self {
         integrator.cursor.continues = false;
@@ -75,6 +78,7 @@ impl<M: Model<N>, const N: usize, K: Method<M::Real>, W: AsMut<[M::Real]>> Stepp
             },
             integrator,
             lost_time: M::Real::ZERO,
+            turns,
             checked: false,
             workspace,
         }
@@ -83,7 +87,11 @@ impl<M: Model<N>, const N: usize, K: Method<M::Real>, W: AsMut<[M::Real]>> Stepp
     /// Uses this method in place of the default, [`Auto`](super::Auto).
     pub fn method<Other: Method<M::Real>>(self, method: Other) -> Stepper<M, N, Other, W> {
         let Integrator { system, cursor, .. } = self.integrator;
-        Stepper::assemble(Integrator::new(system, method.engine(Fixed), cursor), self.workspace)
+        Stepper::assemble(
+            Integrator::new(system, method.engine(Fixed), cursor),
+            self.turns,
+            self.workspace,
+        )
     }
 
     /// Gives implicit methods at least [`workspace_len(N)`](super::workspace_len) numbers to work
@@ -94,12 +102,14 @@ impl<M: Model<N>, const N: usize, K: Method<M::Real>, W: AsMut<[M::Real]>> Stepp
     /// With the `alloc` feature the stepper has its own. With neither, [`Auto`](super::Auto) stays explicit
     /// and the implicit methods fail.
     pub fn workspace<Other: AsMut<[M::Real]>>(self, workspace: Other) -> Stepper<M, N, K, Other> {
-        Stepper::assemble(self.integrator, Some(workspace))
+        Stepper::assemble(self.integrator, self.turns, Some(workspace))
     }
 
     options! {
         /// The error allowed in one adaptive step. The default is 1e-10, or 1e-5 in `f32`.
         tolerance(tolerance: M::Real) => integrator.cursor.settings.tolerance = tolerance;
+        /// The error allowed in a number near 0. The default is the `tolerance`.
+        absolute_tolerance(tolerance: M::Real) => integrator.cursor.settings.absolute_tolerance = Some(tolerance);
         /// The length of an adaptive method's first trial.
         first_step(length: M::Real) => integrator.cursor.settings.first_step = Some(length);
         /// The longest step.
@@ -114,6 +124,9 @@ impl<M: Model<N>, const N: usize, K: Method<M::Real>, W: AsMut<[M::Real]>> Stepp
     ///
     /// If a setting, a parameter or the state makes no sense, or a step fails. The stepper then
     /// stands at the end of its last good step, and can go on once the cause is gone.
+    ///
+    /// New parameters must not make the support or a link jump. To move one on purpose, call
+    /// [`set_state`](Self::set_state) first.
     pub fn advance(&mut self, model: &M, duration: M::Real) -> Result<State<M::Real, N>, Error> {
         require_finite("the duration", duration)?;
         self.integrator.set_parameters(model.parameters().as_ref())?;
@@ -152,7 +165,12 @@ impl<M: Model<N>, const N: usize, K: Method<M::Real>, W: AsMut<[M::Real]>> Stepp
         #[cfg(not(feature = "alloc"))]
         let own = &mut [][..];
         self.integrator.taken = 0;
-        self.integrator.advance(limit, &mut self.workspace.as_mut().map_or(own, W::as_mut))
+        let workspace = &mut self.workspace.as_mut().map_or(own, W::as_mut);
+        while self.integrator.cursor.t != limit {
+            self.integrator.step(limit, workspace)?;
+            self.integrator.take_turns(&mut self.turns);
+        }
+        Ok(())
     }
 
     /// The present time.
@@ -162,19 +180,25 @@ impl<M: Model<N>, const N: usize, K: Method<M::Real>, W: AsMut<[M::Real]>> Stepp
 
     /// The present state.
     pub fn state(&self) -> State<M::Real, N> {
-        Fixed::state(&self.integrator.cursor.state)
+        whole_state(&self.integrator.cursor.state, &self.turns)
     }
 
     /// Jumps to another state, as after an impact or when a player drags a bob.
     pub fn set_state(&mut self, state: State<M::Real, N>) {
-        let cursor = &mut self.integrator.cursor;
-        (cursor.state, cursor.continues, self.checked) = (Rows::of(Fixed, &state), false, false);
+        self.integrator.restart(M::Real::ZERO, &Rows::of(Fixed, &state));
+        (self.turns, self.checked) = ([Turns::default(); N], false);
     }
 
     /// The work done so far.
     pub fn statistics(&self) -> Statistics {
         self.integrator.cursor.statistics
     }
+}
+
+fn whole_state<R: Real, const N: usize>(y: &[R], turns: &[Turns<R>; N]) -> State<R, N> {
+    let mut state = Fixed::state(y);
+    state.q.iter_mut().zip(turns).for_each(|(q, turns)| *q = turns.added_to(*q));
+    state
 }
 
 /// The copy goes on exactly as the original would, so it serves to rewind or to look ahead.
@@ -192,4 +216,4 @@ impl<M: Model<N>, const N: usize, K: Method<M::Real>, W: Clone> Clone for Steppe
 
 debug_summary!([M: Model<N>, const N: usize, K: Method<M::Real>, W] Stepper<M, N, K, W> |stepper|
     time: stepper.integrator.system.origin,
-    state: Fixed::<N>::state(&stepper.integrator.cursor.state));
+    state: whole_state(&stepper.integrator.cursor.state, &stepper.turns));

@@ -51,6 +51,8 @@ impl<R: Real, const N: usize> Trajectory<R, N> {
     }
 
     /// The start time and the end of each step. Empty if the run could not start.
+    ///
+    /// Where the state jumps, at an impact, a jolt or a reset, the time stands once more.
     pub fn times(&self) -> &[R] {
         &self.record.times
     }
@@ -90,7 +92,7 @@ impl<R: Real, const N: usize> Trajectory<R, N> {
         self.record.description
     }
 
-    /// The state at any time of the run, about as accurate as the steps.
+    /// The state at any time of the run, about as accurate as the steps. At a jump it is the one after.
     ///
     /// # Errors
     ///

@@ -23,7 +23,8 @@ pub enum Scope {
 pub fn check<R: Real, E: Kernels>(kernels: &E, at: Arguments<'_, R>, scope: Scope) -> Checked {
     // A state is only as exact as the model's own float, even where a study widens it.
     let (description, epsilon) = (kernels.description(), R::from_f64(E::Real::EPSILON.to_f64()));
-    description.check_parameters(at.p, kernels.bounds(at).as_ref())?;
+    let own = &at.p[..description.parameters.len()];
+    description.check_parameters(own, kernels.bounds(at).as_ref())?;
     if scope == Scope::Parameters {
         return Ok(());
     }
@@ -67,6 +68,11 @@ impl Description {
             }
         }
         Ok(())
+    }
+
+    pub(super) fn beyond_stop(&self, coordinate: usize, overshoot: f64) -> Error {
+        let error = Error::cannot("take this state", "a joint is beyond its stop");
+        error.shown_by("the overshoot of", Some(self.coordinate_names[coordinate]), overshoot)
     }
 
     /// Checks `values`, which are one or more columns with a number for each coordinate.

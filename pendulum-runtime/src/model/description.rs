@@ -30,6 +30,19 @@ pub struct Description {
     /// The link, or `cart`, and the kind of spring, for each value of `Kernels::margins`.
     pub hard_springs: &'static [(&'static str, &'static str)],
     pub pose: PoseLayout,
+    /// Where the equations are not smooth. A switch comes after those within its argument.
+    pub switches: &'static [Switch],
+    pub contacts: &'static [Contact],
+    /// For each coordinate, the one that its joint is measured from. Empty if nothing gives impulses.
+    pub bases: &'static [Option<usize>],
+    /// Whether a force may jump at a switch, and not just its slope.
+    pub abrupt: bool,
+    /// Whether any motion is prescribed.
+    pub driven: bool,
+    /// The parameters that the positions of the support and the links depend on.
+    pub shaping: &'static [usize],
+    /// The angles that may gain whole turns without changing anything.
+    pub periodic: &'static [usize],
     /// The derivation, as text.
     pub equations: &'static str,
 }
@@ -39,6 +52,18 @@ impl Description {
     #[inline(always)]
     pub fn size(&self) -> usize {
         self.coordinate_names.len()
+    }
+
+    /// How many functions can end a smooth piece: one for each switch and three for each contact.
+    #[inline(always)]
+    pub const fn guards(&self) -> usize {
+        self.switches.len() + 3 * self.contacts.len()
+    }
+
+    /// Whether a switch or a stop may make the state jump.
+    #[inline(always)]
+    pub const fn may_jump(&self) -> bool {
+        self.guards() > 0 && (self.driven || !self.bases.is_empty())
     }
 
     pub fn coordinate(&self, index: usize) -> Coordinate {
@@ -62,12 +87,44 @@ impl Description {
         index.ok_or_else(|| Error::UnknownParameter { name: name.into(), known })
     }
 
+    /// A joint that sticks or strikes makes the flow lose its derivatives.
+    #[cfg(feature = "analysis")]
+    pub fn require_no_contacts(&self) -> Result<(), Error> {
+        let Some(contact) = self.contacts.first() else { return Ok(()) };
+        let reason = if contact.has_friction {
+            "the model has `friction`, which only runs, ensembles, sections and orbit diagrams follow"
+        } else {
+            "the model has `stops`, which only runs, ensembles, sections and orbit diagrams follow"
+        };
+        Err(Error::cannot("follow the variations of the motion", reason))
+    }
+
     #[cfg(feature = "std")]
     pub fn coordinate_index(&self, name: &str) -> Result<usize, Error> {
         let known = self.coordinate_names;
         let index = known.iter().position(|&known| known == name);
         index.ok_or_else(|| Error::UnknownCoordinate { name: name.into(), known })
     }
+}
+
+/// How the equations fail to be smooth where an argument is 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Switch {
+    /// They change with its sign, and it depends on the time and the parameters alone.
+    Timed,
+    /// They change with its sign, and it depends on the state.
+    Moving,
+    /// It is under a root, so it may touch 0 but not pass it.
+    Touch,
+}
+
+/// A joint with dry friction or stops.
+#[derive(Clone, Copy, Debug)]
+pub struct Contact {
+    pub coordinate: usize,
+    pub has_friction: bool,
+    /// Whether it has a `min`, and a `max`.
+    pub has_limits: [bool; 2],
 }
 
 /// One link, and the parts that a drawing shows.

@@ -8,8 +8,8 @@ use pendulum_codegen::__private as compiler;
 use pendulum_codegen::__private::{Binary, Body, Elementary, Input, Module, Operation, Role, Tape};
 
 use super::{
-    Arguments, Bound, CoordinateKind, Description, Dynamic, Expansion, Instance, Kernels, Link,
-    PoseLayout, from_products, recur,
+    Arguments, Bound, Contact, CoordinateKind, Description, Dynamic, Expansion, Instance, Kernels,
+    Link, PoseLayout, Switch, from_products, recur,
 };
 use crate::Scalar;
 use crate::scalar::{Isa, Single};
@@ -19,7 +19,10 @@ use crate::scalar::{Isa, Single};
 pub struct Evaluated {
     description: &'static Description,
     functions: Arc<[(Role, Function)]>,
+    parameters: usize,
     constants: usize,
+    /// There is none if the model is smooth, or is itself a piece.
+    piece: Option<Arc<Self>>,
     /// Each Taylor recurrence, after the margin that must be positive for it to serve.
     recurrences: Arc<[(Option<Tape>, [Tape; 2])]>,
 }
@@ -34,6 +37,11 @@ enum Function {
 impl Evaluated {
     /// The model with its default parameters.
     pub fn load(module: &Module) -> Instance<Self> {
+        let defaults = module.description.parameters.iter().map(|parameter| parameter.default);
+        Instance::new(Self::new(module, describe(module)), &defaults.collect::<Vec<_>>())
+    }
+
+    fn new(module: &Module, description: &'static Description) -> Self {
         let tape = |function: &compiler::Function| Tape::new(function.program());
         let tapes = |compiler::Recurrence { start, next }: &_| [start, next].map(tape);
         let recurrences = module.series.iter().flat_map(|series| {
@@ -43,14 +51,14 @@ impl Evaluated {
             [usual].into_iter().chain(fallback.map(|fallback| (None, tapes(fallback))))
         });
         let function = |(role, function): &(Role, _)| (*role, Function::new(function));
-        let kernels = Self {
-            description: describe(module),
+        Self {
+            description,
+            parameters: module.description.parameters.len(),
+            piece: module.piece.as_ref().map(|piece| Arc::new(Self::new(piece, description))),
             functions: module.functions.iter().map(function).collect(),
             constants: module[Role::Constants].length(),
             recurrences: recurrences.collect(),
-        };
-        let defaults = module.description.parameters.iter().map(|parameter| parameter.default);
-        Instance::new(kernels, &defaults.collect::<Vec<_>>())
+        }
     }
 
     fn call<T: Scalar>(&self, role: Role, at: Arguments<'_, T>) -> Vec<T> {
@@ -154,6 +162,8 @@ impl Kernels for Evaluated {
     type Size = Dynamic;
     type Parameters<T: Scalar> = Vec<T>;
     type Constants<T: Scalar> = Vec<T>;
+    type Piece = Self;
+    type PerGuard<T: Copy> = Vec<T>;
 
     fn size(&self) -> Dynamic {
         Dynamic(self.description.size())
@@ -164,17 +174,26 @@ impl Kernels for Evaluated {
     }
 
     fn filled_parameters<T: Scalar>(&self, value: T) -> Vec<T> {
-        vec![value; self.description.parameters.len()]
+        vec![value; self.parameters]
     }
 
     fn filled_constants<T: Scalar>(&self, value: T) -> Vec<T> {
         vec![value; self.constants]
     }
 
+    fn per_guard<T: Copy>(&self, value: T) -> Vec<T> {
+        vec![value; self.description.guards()]
+    }
+
+    fn piece(&self) -> Self {
+        self.piece.as_deref().unwrap_or(self).clone()
+    }
+
     by_role! {
         constants: Constants, accelerations: Accelerations, inverse_dynamics: InverseDynamics,
         energies: Energies, momenta: Momenta, powers: Powers, pose: Pose, pivots: Pivots,
-        margins: Margins, bounds: Bounds, period: Period,
+        margins: Margins, bounds: Bounds, period: Period, switches: Switches, contacts: Contacts,
+        response: Response,
     }
 
     fn mass_matrix<T: Scalar>(&self, at: Arguments<'_, T>, matrix: &mut [T]) {
@@ -227,7 +246,8 @@ fn describe(module: &Module) -> &'static Description {
         let (name, parent) = (text(&link.name), link.parent);
         Link { name, parent, driven, rigid, sprung, restrained, weighted }
     };
-    let compiler::PoseLayout { pivot, support, hinges, tips, centres, masses, arrows } = model.pose;
+    let compiler::PoseLayout { pivot, support, hinges, tips, centres, masses, limits, arrows } =
+        model.pose;
     let description = || Description {
         name: text(&model.name),
         coordinate_names: list(&model.coordinates, |coordinate| text(&coordinate.name)),
@@ -249,7 +269,25 @@ fn describe(module: &Module) -> &'static Description {
             strict,
         }),
         hard_springs: list(&model.hard_springs, |(owner, kind)| (text(owner), *kind)),
-        pose: PoseLayout { pivot, support, hinges, tips, centres, masses, arrows },
+        pose: PoseLayout { pivot, support, hinges, tips, centres, masses, limits, arrows },
+        switches: list(&model.switches, |switch| match switch {
+            compiler::Switch::Timed => Switch::Timed,
+            compiler::Switch::Moving => Switch::Moving,
+            compiler::Switch::Touch => Switch::Touch,
+        }),
+        contacts: list(
+            &model.contacts,
+            |&compiler::Contact { coordinate, has_friction, has_limits }| Contact {
+                coordinate,
+                has_friction,
+                has_limits,
+            },
+        ),
+        bases: model.bases.clone().leak(),
+        abrupt: model.abrupt,
+        driven: model.driven,
+        shaping: model.shaping.clone().leak(),
+        periodic: model.periodic.clone().leak(),
         equations: text(&equations),
     };
     let mut kept = KEPT.lock().unwrap_or_else(PoisonError::into_inner);

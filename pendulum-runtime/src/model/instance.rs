@@ -27,6 +27,15 @@ impl<R: Real, E: Kernels<Real = R>> Instance<E> {
         Self { kernels, parameters, constants }
     }
 
+    pub fn adopt(&mut self, parameters: E::Parameters<R>) {
+        self.constants = self.kernels.constants(Arguments::new(parameters.as_ref(), R::ZERO, &[]));
+        self.parameters = parameters;
+    }
+
+    pub fn copy_parameters(&self) -> E::Parameters<R> {
+        self.parameters.clone()
+    }
+
     #[inline(always)]
     pub fn description(&self) -> &'static Description {
         self.kernels.description()

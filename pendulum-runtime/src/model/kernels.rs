@@ -33,15 +33,26 @@ pub trait Kernels: Clone + Send + Sync + 'static {
     type Size: Size;
     type Parameters<T: Scalar>: AsRef<[T]> + AsMut<[T]> + Clone + Send + Sync;
     type Constants<T: Scalar>: AsRef<[T]> + AsMut<[T]> + Clone + Send + Sync;
+    /// The model between two events, which is smooth. It is what runs integrate. After the user's
+    /// parameters it takes the modes and the sides that say which piece it is. A smooth model is its own piece.
+    type Piece: Kernels<Real = Self::Real, Size = Self::Size>;
+    /// An array of [`Description::guards`] entries.
+    type PerGuard<T: Copy>: AsRef<[T]> + AsMut<[T]> + Clone;
 
     /// False if it is known at compile time to have no hard springs, which spares compiling their checks.
     const MAY_HAVE_LIMITS: bool = true;
+    /// Likewise for any switch or contact, for contacts alone, and for prescribed motion.
+    const MAY_SWITCH: bool = true;
+    const MAY_HAVE_CONTACTS: bool = true;
+    const MAY_BE_DRIVEN: bool = true;
 
     fn size(&self) -> Self::Size;
     fn description(&self) -> &'static Description;
     /// Room for the parameters, with `value` in every place.
     fn filled_parameters<T: Scalar>(&self, value: T) -> Self::Parameters<T>;
     fn filled_constants<T: Scalar>(&self, value: T) -> Self::Constants<T>;
+    fn per_guard<T: Copy>(&self, value: T) -> Self::PerGuard<T>;
+    fn piece(&self) -> Self::Piece;
 
     /// The terms of the accelerations that depend on the parameters alone.
     fn constants<T: Scalar>(&self, at: Arguments<'_, T>) -> Self::Constants<T>;
@@ -69,6 +80,14 @@ pub trait Kernels: Clone + Send + Sync + 'static {
     fn bounds<T: Scalar>(&self, at: Arguments<'_, T>) -> impl AsRef<[T]>;
     /// The model's `period`, or nothing if it states none.
     fn period<T: Scalar>(&self, at: Arguments<'_, T>) -> impl AsRef<[T]>;
+
+    /// The argument of each of [`Description::switches`]. Only a piece has this and the next two.
+    fn switches<T: Scalar>(&self, at: Arguments<'_, T>) -> impl AsRef<[T]>;
+    /// The numbers behind a [`Joint`](super::Joint), for each of [`Description::contacts`].
+    fn contacts<T: Scalar>(&self, at: Arguments<'_, T>) -> impl AsRef<[T]>;
+    /// The jump in the rates. For each joint, `at.a` is an impulse if it is free, and the jump in
+    /// its own rate if it is held. There is none if [`Description::bases`] is empty.
+    fn response<T: Scalar>(&self, at: Arguments<'_, T>) -> impl AsRef<[T]>;
 
     /// How many numbers the Taylor recurrences keep for each order: 0 if there are none.
     fn taylor_row(&self) -> usize;

@@ -7,28 +7,36 @@ mod coordinate;
 mod description;
 #[cfg(feature = "_evaluate")]
 mod evaluated;
+mod impact;
 mod instance;
+mod joints;
 mod kernels;
 #[allow(missing_docs, reason = "reached only through `__private`")]
 mod pose;
+mod regime;
 #[cfg(feature = "analysis")]
 mod scales;
 mod series;
 mod size;
 mod state;
+mod sticking;
 #[cfg(feature = "analysis")]
 mod system;
 
 pub use check::{Scope, check};
 pub use coordinate::{Coordinate, CoordinateKind};
-pub use description::{Bound, Description, Link};
+pub use description::{Bound, Contact, Description, Link, Switch};
 #[cfg(feature = "_evaluate")]
 pub use evaluated::Evaluated;
+pub use impact::LastBounce;
 pub use instance::Instance;
+pub use joints::{Column, Joint};
 pub use kernels::{Arguments, Kernels, from_products};
 pub use pose::{Pose, PoseLayout};
+pub use regime::Mode;
 pub use series::{Expansion, recur};
 pub use size::{Fixed, Rows, Size};
 pub use state::State;
+pub use sticking::Resolution;
 #[cfg(feature = "analysis")]
 pub use {size::Dynamic, system::*};

@@ -11,6 +11,7 @@ pub struct PoseLayout {
     pub tips: usize,
     pub centres: usize,
     pub masses: usize,
+    pub limits: usize,
     pub arrows: usize,
 }
 
@@ -26,6 +27,8 @@ pub struct Pose<'a, T> {
     /// The centres of mass.
     pub centres: &'a [[T; 2]],
     pub masses: &'a [T],
+    /// The way from each contact to its `min` and to its `max`: 0 where it has none.
+    pub limits: &'a [[T; 2]],
     /// Each `follower`, `force` and cart force: the point that it acts on, then its x and y.
     pub arrows: &'a [[T; 4]],
 }
@@ -42,6 +45,7 @@ impl<'a, T: Copy> Pose<'a, T> {
             tips: points(layout.tips, links),
             centres: points(layout.centres, links),
             masses: &values[layout.masses..][..links],
+            limits: points(layout.limits, description.contacts.len()),
             arrows: values[layout.arrows..].as_chunks().0,
         }
     }

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::instance::plain_accelerations;
-use super::{Arguments, Description, Instance, Kernels, Scope, check};
+use super::{Arguments, Description, Instance, Kernels, Pose, Scope, check};
 use crate::numerics::{Matrix, Vector};
 use crate::{Dual, Error, Real, Scalar};
 
@@ -38,6 +38,7 @@ impl<T: Scalar> Kernel<T> {
         momenta = E::momenta;
         period = E::period;
         pose = E::pose;
+        switches = E::switches;
     }
 
     /// Replaces what `out` holds.
@@ -61,6 +62,8 @@ pub struct System {
     pub description: &'static Description,
     pub parameters: Vec<f64>,
     check: Arc<Check>,
+    /// The share by which the model's own float may miss a stop.
+    rounding: f64,
     inverse_dynamics: Kernel<First>,
     pub pose: Kernel<f64>,
 }
@@ -80,6 +83,7 @@ impl System {
             description: model.description(),
             parameters: widened(model.parameters()),
             check: Arc::new(move |at, scope| check(&kernels, at, scope)),
+            rounding: 256.0 * E::Real::EPSILON.to_f64(),
             inverse_dynamics: Kernel::inverse_dynamics(model),
             pose: Kernel::pose(model),
         }
@@ -98,7 +102,20 @@ impl System {
 
     /// Checks the state at the start of `motion`.
     pub fn check(&self, t: f64, motion: &[f64], scope: Scope) -> Result<(), Error> {
-        (self.check)(Arguments::new(&self.parameters, t, &motion[..2 * self.size()]), scope)
+        let at = Arguments::new(&self.parameters, t, &motion[..2 * self.size()]);
+        (self.check)(at, scope)?;
+        if scope == Scope::Parameters || self.description.contacts.is_empty() {
+            return Ok(());
+        }
+        let pose = self.pose.call(at);
+        let limits = Pose::new(&pose, self.description).limits;
+        for (contact, &[to_min, to_max]) in self.description.contacts.iter().zip(limits) {
+            let overshoot = to_min.max(-to_max);
+            if overshoot > self.rounding * at.q[contact.coordinate].abs().max(1.0) {
+                return Err(self.description.beyond_stop(contact.coordinate, overshoot));
+            }
+        }
+        Ok(())
     }
 
     pub fn require_autonomous(&self, task: &'static str) -> Result<(), Error> {

@@ -1,8 +1,8 @@
 //! Mathematics with no knowledge of mechanics.
 
-#[cfg(feature = "alloc")]
 pub mod chebyshev;
 pub mod coefficient;
+pub mod crossings;
 #[cfg(feature = "analysis")]
 mod cyclic;
 #[cfg(feature = "analysis")]

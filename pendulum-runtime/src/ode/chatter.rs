@@ -1,4 +1,5 @@
-//! Chatter detection: notices a motion that sticks to a jump in its forces, as with dry friction.
+//! Chatter detection: notices a motion that sticks to a jump in its forces that is no switch,
+//! such as `x / sqrt(x^2 + y^2)` has.
 //!
 //! Steps there shrink to about the tolerance, far above the resolution of the time, so the run would
 //! crawl on for days. `OpenModelica` looks for tightly spaced events. A jump has no event here, so
@@ -21,19 +22,35 @@ const REJECTIONS: usize = 20;
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Chatter<R> {
     score: u32,
-    jump: Jump<R>,
+    jump: ForceJump<R>,
     /// The count of rejected steps when the score left 0.
     rejected_before: usize,
 }
 
 /// A jump in the acceleration of a coordinate.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Jump<R> {
+pub struct ForceJump<R> {
     coordinate: usize,
-    size: R,
+    pub size: R,
 }
 
-impl<R: Real> Jump<R> {
+impl<R: Real> ForceJump<R> {
+    /// The largest change between two sets of accelerations.
+    pub fn between(before: &[R], after: &[R]) -> Option<Self> {
+        let changes = || before.iter().zip(after).map(|(&before, &after)| (after - before).abs());
+        let size = largest(changes());
+        changes().position(|change| change == size).map(|coordinate| Self { coordinate, size })
+    }
+
+    /// The failure of a motion that sticks to it, at the model's time `t`.
+    pub fn error(self, system: &dyn SecondOrder<R>, step: R, t: R) -> Error {
+        Error::StepUnderflow {
+            step: step.to_f64(),
+            t: t.to_f64(),
+            jump: Some(self.evidence(system)),
+        }
+    }
+
     pub fn evidence(self, system: &dyn SecondOrder<R>) -> Evidence {
         let owner = system.description().coordinate_names.get(self.coordinate).copied();
         Evidence { quantity: "the jump in the acceleration of", owner, value: self.size.to_f64() }
@@ -51,9 +68,8 @@ impl<R: Real> Chatter<R> {
         let is_due = self.score > 0 || cursor.statistics.steps.is_multiple_of(INTERVAL);
         if is_due && self.stuck(system, cursor) {
             cursor.continues = false;
-            let step = (cursor.t - cursor.previous_t).abs().to_f64();
-            let (t, jump) = (system.time(cursor.t).to_f64(), Some(self.jump.evidence(system)));
-            return Err(Error::StepUnderflow { step, t, jump });
+            let step = (cursor.t - cursor.previous_t).abs();
+            return Err(self.jump.error(system, step, system.time(cursor.t)));
         }
         Ok(())
     }
@@ -67,7 +83,7 @@ impl<R: Real> Chatter<R> {
             self.rejected_before = cursor.statistics.rejected_steps;
         }
         // A smaller jump is rounding: it could not even have upset Newton's method.
-        let matters = |jump: &Jump<R>| jump.size * h.abs() > allowed * R::from_f32(1e-5);
+        let matters = |jump: &ForceJump<R>| jump.size * h.abs() > allowed * R::from_f32(1e-5);
         match jump_ahead(system, cursor, h).filter(matters) {
             Some(jump) => (self.score, self.jump) = (self.score + 2, jump),
             None => self.score = self.score.saturating_sub(1),
@@ -92,7 +108,7 @@ pub fn jump_ahead<R: Real, S: Size>(
     system: &dyn SecondOrder<R>,
     cursor: &mut Cursor<R, S>,
     h: R,
-) -> Option<Jump<R>> {
+) -> Option<ForceJump<R>> {
     let (size, n) = (cursor.size, system.description().size());
     let (mut here, mut state) = (Rows::<R, S, 1>::zeros(size), Rows::<R, S, 2>::zeros(size));
     system.accelerations(cursor.t, &cursor.state, &mut here);
@@ -114,7 +130,5 @@ pub fn jump_ahead<R: Real, S: Size>(
         }
         *(if first > second { &mut far } else { &mut near }) = middle;
     }
-    let size = change(&near.1, &far.1);
-    let coordinate = (0..n).position(|i| (near.1[i] - far.1[i]).abs() == size)?;
-    Some(Jump { coordinate, size })
+    ForceJump::between(&near.1[..n], &far.1[..n])
 }

@@ -58,6 +58,8 @@ pub struct Cursor<R: Real, S: Size> {
     pub previous: Rows<R, S, 2>,
     /// Whether what a method remembers of the last step still holds.
     pub continues: bool,
+    /// Whether the state was given, and nothing has happened to it since.
+    pub is_fresh: bool,
     pub settings: Steps<R>,
     pub statistics: Statistics,
     /// The ends of the fixed steps up to the present limit.
@@ -69,21 +71,50 @@ impl<R: Real, S: Size> Cursor<R, S> {
         let (mut state, previous) = (Rows::zeros(size), Rows::zeros(size));
         state.copy_from_slice(y);
         let (previous_t, continues, statistics) = (t, false, Statistics::default());
-        Self { size, t, state, previous_t, previous, continues, settings, statistics, grid: None }
+        Self {
+            size,
+            t,
+            state,
+            previous_t,
+            previous,
+            continues,
+            is_fresh: true,
+            settings,
+            statistics,
+            grid: None,
+        }
     }
 
     /// Jumps to another time and state. The next step starts with the length of the last.
     pub fn restart(&mut self, t: R, y: &[R]) {
         self.state.copy_from_slice(y);
-        (self.t, self.previous_t, self.continues) = (t, t, false);
+        (self.t, self.previous_t, self.continues, self.is_fresh) = (t, t, false, true);
+        self.grid = None;
     }
 
     #[inline]
     pub fn accept(&mut self, t: R, y: &[R]) {
         self.previous.copy_from_slice(&self.state);
         self.state.copy_from_slice(y);
-        (self.previous_t, self.t, self.continues) = (self.t, t, true);
+        (self.previous_t, self.t, self.continues, self.is_fresh) = (self.t, t, true, false);
         Statistics::count(&mut self.statistics.steps, 1);
+    }
+
+    /// Ends the last step early. Fixed steps keep their times.
+    pub fn cut(&mut self, t: R, y: &[R]) {
+        if let Some(grid) = self.grid.as_mut().filter(|_| t != self.t) {
+            grid.retreat();
+        }
+        self.state.copy_from_slice(y);
+        (self.t, self.continues) = (t, false);
+    }
+
+    /// Rejects the last step after all.
+    pub fn undo(&mut self) {
+        self.state.copy_from_slice(&self.previous);
+        (self.t, self.continues, self.grid) = (self.previous_t, false, None);
+        self.statistics.steps = self.statistics.steps.wrapping_sub(1);
+        Statistics::count(&mut self.statistics.rejected_steps, 1);
     }
 
     #[inline]
@@ -102,11 +133,10 @@ impl<R: Real, S: Size> Cursor<R, S> {
         let length = length.min(self.settings.longest());
         require_advance("the step", length, self.t)?;
         let grid = self.grid.get_or_insert_with(|| Grid::new(self.t, limit, length));
-        let (end, whole) = (grid.advance(), grid.interval());
+        let (step, end) = grid.step_from(self.t);
         if end == limit {
             self.grid = None;
-            return Ok((limit - self.t, end));
         }
-        Ok((whole, end))
+        Ok((step, end))
     }
 }

@@ -9,7 +9,7 @@
 //! non-conservative loads, and the steps are added up by compensated summation.
 
 use super::{Context, Cursor, Dynamics, Engine, Method, SecondOrder, Statistics, workspace_len};
-use crate::model::{Kernels, Rows, Scope, Size};
+use crate::model::{Column, Kernels, Mode, Rows, Scope, Size};
 use crate::numerics::coefficient::{Coefficient, matrix, vector};
 use crate::numerics::largest;
 use crate::{Error, Real};
@@ -119,8 +119,8 @@ impl<R: Real, E: Kernels<Real = R>> Engine<R, Dynamics<E>> for Symplectic<R, E::
         Statistics::count(&mut cursor.statistics.factorizations, 1);
         let mut progress = Convergence::new(cursor.t, h);
         loop {
-            let mut found = momenta(system, to, &end);
-            let change = correct(factors, |i| self.p[i], &mut found, end.row_mut(1));
+            let change = correction(system, to, &end, factors, |i| self.p[i]);
+            let change = add(end.row_mut(1), &change);
             let done = progress.is_done(change, largest(end.row(1).iter().copied()));
             let cause = |failure| system.check(to, &end, Scope::Mass).err().unwrap_or(failure);
             if done.map_err(cause)? {
@@ -162,8 +162,9 @@ impl<R: Real, S: Size> Symplectic<R, S> {
             cursor.evaluated(3);
             let changes = [0, 1, 2].map(|s| {
                 let wanted = |i| self.p[i] + h * weighted(&BUTCHER[s], &forces, i);
-                let mut found = momenta(system, times[s], &stages[s]);
-                correct(&factors[s * n * n..], wanted, &mut found, self.rates.row_mut(s))
+                let change =
+                    correction(system, times[s], &stages[s], &factors[s * n * n..], wanted);
+                add(self.rates.row_mut(s), &change)
             });
             match progress.is_done(largest(changes), largest(self.rates.iter().copied())) {
                 Ok(false) => {}
@@ -226,6 +227,9 @@ impl<R: Real> Convergence<R> {
 /// Writes Cholesky's factor of the mass matrix, with reciprocals on its diagonal.
 fn factorize<R: Real>(system: &Dynamics<impl Kernels<Real = R>>, t: R, y: &[R], factor: &mut [R]) {
     let (model, n) = (&system.model, system.size().get());
+    if system.has_contacts() {
+        return;
+    }
     model.kernels.mass_matrix(model.at(system.time(t), y), factor);
     for i in 0..n {
         for j in 0..=i {
@@ -237,10 +241,36 @@ fn factorize<R: Real>(system: &Dynamics<impl Kernels<Real = R>>, t: R, y: &[R], 
     }
 }
 
-/// Adds `M⁻¹ (wanted − x)` to the rates, and returns the largest change.
+/// Adds a change to the rates, and returns its size.
 #[inline(always)]
-fn correct<R: Real>(factor: &[R], wanted: impl Fn(usize) -> R, x: &mut [R], rates: &mut [R]) -> R {
-    let n = rates.len();
+fn add<R: Real>(rates: &mut [R], change: &[R]) -> R {
+    rates.iter_mut().zip(change).for_each(|(rate, &change)| *rate += change);
+    largest(change.iter().copied())
+}
+
+/// The change in the rates that gives the `wanted` momenta: `M⁻¹ (wanted − ∂L/∂v)`.
+///
+/// A joint that is held keeps still instead, whatever its momentum.
+#[inline(always)]
+fn correction<R: Real, E: Kernels<Real = R>>(
+    system: &Dynamics<E>,
+    t: R,
+    y: &[R],
+    factor: &[R],
+    wanted: impl Fn(usize) -> R,
+) -> Column<E> {
+    let (mut x, n) = (momenta(system, t, y), system.size().get());
+    if system.has_contacts() {
+        let (model, t) = (&system.model, system.time(t));
+        let mut inputs = model.at_joints(|i| wanted(i) - x[i]);
+        let joints = model.joints_at(t, y);
+        for (k, joint) in joints.as_ref()[..model.description().contacts.len()].iter().enumerate() {
+            if matches!(model.mode(k), Mode::Held(_)) {
+                inputs[joint.coordinate] = -joint.rate;
+            }
+        }
+        return model.response(model.parameters(), t, y, &inputs);
+    }
     for i in 0..n {
         let known: R = factor[i * n..][..i].iter().zip(&*x).map(|(&l, &x)| l * x).sum();
         x[i] = (wanted(i) - x[i] - known) * factor[i * n + i];
@@ -248,9 +278,8 @@ fn correct<R: Real>(factor: &[R], wanted: impl Fn(usize) -> R, x: &mut [R], rate
     for i in (0..n).rev() {
         x[i] *= factor[i * n + i];
         for j in 0..i {
-            x[j] -= factor[i * n + j] * x[i];
+            x[j] = x[j] - factor[i * n + j] * x[i];
         }
-        rates[i] += x[i];
     }
-    largest(x.iter().copied())
+    x
 }

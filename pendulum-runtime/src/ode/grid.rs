@@ -17,13 +17,22 @@ pub struct Grid<R> {
     /// A time this near to the end is the end, but for rounding.
     slack: R,
     passed: usize,
+    /// Whether the last step was cut short of its time.
+    is_between: bool,
 }
 
 impl<R: Real> Grid<R> {
     /// `length` is positive whichever way the grid runs.
     pub fn new(from: R, to: R, length: R) -> Self {
         let slack = shortest_step(from.abs().max(to.abs())).min(length * R::from_f32(0.5));
-        Self { from, to, interval: if to < from { -length } else { length }, slack, passed: 0 }
+        Self {
+            from,
+            to,
+            interval: if to < from { -length } else { length },
+            slack,
+            passed: 0,
+            is_between: false,
+        }
     }
 
     /// Like [`new`](Self::new), for a length that the user chose.
@@ -42,6 +51,19 @@ impl<R: Real> Grid<R> {
     pub fn advance(&mut self) -> R {
         self.passed += 1;
         self.time(R::from_usize(self.passed))
+    }
+
+    /// Takes back the last [`advance`](Self::advance), whose step was cut short.
+    pub fn retreat(&mut self) {
+        (self.passed, self.is_between) = (self.passed - 1, true);
+    }
+
+    /// The next time, and the step to it from `t`.
+    #[inline]
+    pub fn step_from(&mut self, t: R) -> (R, R) {
+        let end = self.advance();
+        let is_whole = !core::mem::take(&mut self.is_between) && end != self.to;
+        (if is_whole { self.interval } else { end - t }, end)
     }
 
     /// The time after so many intervals.

@@ -24,6 +24,9 @@ pub struct Context<'a, R: Real, Y: SecondOrder<R>> {
     pub workspace: &'a mut dyn Workspace<R>,
 }
 
+/// The most terms that any dense output has.
+pub const MOST_TERMS: usize = 25;
+
 /// The working state of a method, for the system `Y`.
 pub trait Engine<R: Real, Y: SecondOrder<R>> {
     /// The most terms that its dense output has.
@@ -56,6 +59,12 @@ pub trait Engine<R: Real, Y: SecondOrder<R>> {
     /// neither compute nor store it.
     fn can_replay(&self) -> bool {
         true
+    }
+
+    /// The last step began at the zero of a radicand. If it rested on a series about that point,
+    /// this returns true, and the next step does without.
+    fn distrust_series(&mut self) -> bool {
+        false
     }
 
     /// Like [`polynomial`](Self::polynomial), from the ends of the step alone.

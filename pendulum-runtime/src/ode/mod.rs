@@ -4,12 +4,14 @@
 
 mod auto;
 mod chatter;
+mod clock;
 mod cursor;
 pub mod dop853;
 mod gauss;
 mod grid;
 mod integrator;
 mod method;
+mod piecewise;
 mod polynomial;
 mod radau;
 mod rk4;
@@ -18,7 +20,8 @@ pub mod run;
 mod second_order;
 mod step_size;
 mod taylor;
+mod turns;
 
 pub use {auto::*, cursor::*, grid::*, integrator::*, method::*, polynomial::*};
 pub use {dop853::Dop853, gauss::GaussLegendre, radau::Radau, rk4::Rk4, taylor::Taylor};
-pub use {second_order::*, step_size::*};
+pub use {piecewise::*, second_order::*, step_size::*, turns::Turns};

@@ -7,7 +7,7 @@
 use super::{SecondOrder, Step};
 use crate::Real;
 use crate::model::{Rows, Size};
-use crate::numerics::all_finite;
+use crate::numerics::{all_finite, largest};
 
 /// Writes `Σ terms[k] · θᵏ`, where each term is as long as `sum`.
 #[inline(always)]
@@ -41,6 +41,26 @@ impl<R: Real> DenseStep<'_, R> {
             evaluate(self.terms, theta, y);
         }
         self.time(theta)
+    }
+
+    /// Whether the slope of the positions is anywhere near the rates, halfway along the step.
+    /// It is not, in a step that is unstable.
+    pub fn is_coherent(&self, unit: R) -> bool {
+        let Step { from, to, start, end } = self.ends;
+        let (h, n, half) = (to - from, start.len() / 2, R::from_f32(0.5));
+        let defect = |i: usize| {
+            let (mut sum, mut power) = (R::ZERO, R::ONE);
+            for (k, term) in self.terms.chunks_exact(2 * n).enumerate() {
+                sum += power * (R::from_usize(2 * k) * term[i] - h * term[n + i]);
+                power *= half;
+            }
+            sum
+        };
+        let travel = |i: usize| {
+            let rate = start[n + i].abs() + end[n + i].abs() + self.terms[3 * n + i].abs();
+            h.abs() * rate + R::EPSILON.sqrt() * start[i].abs().max(unit)
+        };
+        largest((0..n).map(defect)) <= largest((0..n).map(travel))
     }
 
     pub fn share(&self, t: R) -> R {

@@ -4,9 +4,10 @@
 //! the order follows the tolerance, the error of a rate is relative as well as absolute, and a
 //! series whose last terms vanish lets the step grow eightfold at most.
 
+use super::dop853::Explicit;
 use super::{
-    Context, Dynamics, Engine, Method, SecondOrder, evaluate, first_step, shortest_step, step_end,
-    underflow,
+    Context, Dynamics, Engine, MOST_TERMS, Method, Piecewise, SecondOrder, StepController,
+    evaluate, first_step, shortest_step, step_end, underflow,
 };
 use crate::model::{Kernels, Rows, Size};
 use crate::numerics::{all_finite, largest};
@@ -20,7 +21,7 @@ use crate::{Error, Real};
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Taylor;
 
-const TERMS: usize = 25;
+const TERMS: usize = MOST_TERMS;
 /// A series whose last terms vanish sets no bound on the step, but this does.
 const MOST_GROWTH: f32 = 8.0;
 
@@ -29,7 +30,17 @@ impl<R: Real> Method<R> for Taylor {
 
     fn engine<E: Kernels<Real = R>>(self, size: E::Size) -> Self::Engine<E> {
         let (terms, roundoff) = (Rows::zeros(size), Rows::zeros(size));
-        Series { terms, order: 0, tolerance: R::ZERO, scale: R::ZERO, length: R::ZERO, roundoff }
+        let (zero, explicit, turn) = (R::ZERO, Explicit::new(size), Turn::Series);
+        Series {
+            terms,
+            order: 0,
+            tolerance: zero,
+            scale: zero,
+            length: zero,
+            roundoff,
+            explicit,
+            turn,
+        }
     }
 }
 
@@ -45,6 +56,17 @@ pub struct Series<R: Real, S: Size> {
     length: R,
     /// What rounding dropped from the state in the last step, to be added in the next (Kahan).
     roundoff: Rows<R, S, 2>,
+    /// Takes the steps that start where a root has no series, as that of a speed has none at rest.
+    explicit: Explicit<R, S>,
+    turn: Turn,
+}
+
+/// Which of the two methods took the last step, or is to take the next.
+#[derive(Clone, Copy, PartialEq)]
+enum Turn {
+    Series,
+    ExplicitNext,
+    Explicit,
 }
 
 /// Steps grow as `tolerance^(1/order)`, and their cost a little faster than the order.
@@ -67,11 +89,11 @@ impl<R: Real, S: Size> Series<R, S> {
 
     /// The share of `scale` over which the last two terms stay within the tolerance. One term
     /// alone may vanish by symmetry.
-    fn reach(&self) -> R {
+    fn reach(&self, unit: R) -> R {
         let rate = |order: usize| {
             let [q, v, start] = [2 * order, 2 * order + 1, 1].map(|row| self.terms.row(row));
             let sizes =
-                (0..q.len()).map(|i| q[i].abs().max(v[i].abs() / (R::ONE + start[i].abs())));
+                (0..q.len()).map(|i| (q[i].abs() / unit).max(v[i].abs() / (unit + start[i].abs())));
             (largest(sizes) / self.tolerance).ln() / R::from_usize(order)
         };
         (R::from_f32(0.9) * (-rate(self.order).max(rate(self.order - 1))).exp())
@@ -108,11 +130,12 @@ impl<R: Real, E: Kernels<Real = R>> Engine<R, Dynamics<E>> for Series<R, E::Size
         }
         self.terms[..width].copy_from_slice(&cursor.state);
         self.scale = self.length;
-        while self.scale >= shortest_step(t) {
+        let is_distrusted = core::mem::replace(&mut self.turn, Turn::Series) == Turn::ExplicitNext;
+        while self.scale >= shortest_step(t) && !is_distrusted {
             let terms = &mut self.terms[..(self.order + 1) * width];
             system.model.expand(system.time(t), self.scale, terms, rows);
             cursor.evaluated(self.order);
-            let length = (self.scale * self.reach()).min(settings.longest());
+            let length = (self.scale * self.reach(settings.unit())).min(settings.longest());
             let end = step_end(t, length, limit);
             let [state, roundoff] = self.sum(size, (end - t) / self.scale);
             if !all_finite(&state) {
@@ -126,10 +149,25 @@ impl<R: Real, E: Kernels<Real = R>> Engine<R, Dynamics<E>> for Series<R, E::Size
                 return Ok(());
             }
         }
-        Err(underflow(core::mem::take(&mut self.length), t))
+        let length = core::mem::take(&mut self.length);
+        if !(E::MAY_SWITCH && system.is_piecewise()) {
+            return Err(underflow(length, t));
+        }
+        (self.explicit.controller, cursor.continues) = (StepController::new(length), false);
+        self.explicit.advance(system, cursor, limit)?;
+        self.roundoff.fill(R::ZERO);
+        (self.length, self.turn) = (self.explicit.controller.length, Turn::Explicit);
+        Ok(())
+    }
+
+    fn distrust_series(&mut self) -> bool {
+        core::mem::replace(&mut self.turn, Turn::ExplicitNext) == Turn::Series
     }
 
     fn polynomial(&mut self, context: Context<'_, R, Dynamics<E>>, terms: &mut [R]) -> usize {
+        if E::MAY_SWITCH && self.turn == Turn::Explicit {
+            return self.explicit.polynomial(context, terms);
+        }
         let cursor = context.cursor;
         let (ratio, width) = ((cursor.t - cursor.previous_t) / self.scale, cursor.state.len());
         let mut power = R::ONE;

@@ -109,6 +109,7 @@ impl SpectrumStudy {
         let count = self.count.unwrap_or(self.start.len());
         require_count("the number of exponents", count, 1..=self.start.len(), allowed)?;
         self.steps.check(None)?;
+        self.tangent.field.system.description.require_no_contacts()?;
         self.tangent.field.check(self.from, &self.start)?;
         let begin = self.from + transient.copysign(self.to - self.from);
         let is_whole = self.count.is_none() && self.to > self.from;
@@ -171,7 +172,7 @@ impl<'a> Frame<'a> {
                 let longest = LONGEST_STEP * (self.motion.time() - self.since).abs() / change;
                 self.motion.limit_steps(longest.min(self.study.steps.longest()));
                 self.since = self.motion.time();
-                self.motion.restart(self.motion.time(), &columns);
+                self.motion.resume(&columns);
             }
         }
         let state = &self.motion.columns()[..d];
@@ -200,7 +201,7 @@ impl<'a> Frame<'a> {
         for (variation, column) in variations.chunks_exact_mut(d).zip(columns.chunks_exact(2 * d)) {
             variation.copy_from_slice(&column[d..]);
         }
-        self.motion.restart(t, &frame);
+        self.motion.resume(&frame);
     }
 }
 

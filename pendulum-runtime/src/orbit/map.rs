@@ -66,6 +66,7 @@ impl FloquetStudy {
     fn run(&self) -> Result<FloquetMap, Error> {
         let (ranges, field) = (self.grid.ranges.clone()?, &self.model.tangent.field);
         let tolerance = checked(Steps::new(self.tolerance))?.tolerance;
+        field.system.description.require_no_contacts()?;
         let refusal = |reason| Err(Error::cannot("compute a Floquet map", reason));
         if !field.system.description.time_dependent {
             return refusal("the model does not depend on `t`; use `stability_map`");

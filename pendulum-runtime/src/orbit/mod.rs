@@ -20,6 +20,7 @@ mod motion;
 mod periodic;
 #[cfg(feature = "plot")]
 mod plot;
+mod saltation;
 mod sampling;
 mod search;
 mod section;

@@ -5,10 +5,11 @@
 
 use super::variational::Variational;
 use crate::Error;
-use crate::model::Dynamic;
+use crate::model::{Description, Dynamic};
+use crate::numerics::{Vector, largest};
 use crate::ode::run::Integration;
 use crate::ode::{
-    Cursor, DenseStep, Integrator, SecondOrder, Statistics, Step, Switching, Workspace,
+    Cursor, DenseStep, Integrator, Piecewise, SecondOrder, Statistics, Step, Switching, Workspace,
 };
 use crate::settings::Steps;
 
@@ -60,19 +61,56 @@ impl<'a> Motion<'a> {
             let place = &mut y[k % 2 * cursor.size.0 + k / 2 * n..];
             (0..n).for_each(|i| place[i] = part[i] / system.units[k % 2 * n + i]);
         }
-        cursor.restart(t * system.frequency, &y);
+        let t = t * system.frequency;
+        self.integrator.restart(t, &y);
+    }
+
+    /// Goes on with other variations of the same motion. A switch that it has just reached still counts.
+    pub fn resume(&mut self, columns: &[f64]) {
+        let is_fresh = self.integrator.cursor.is_fresh;
+        self.restart(self.time(), columns);
+        self.integrator.cursor.is_fresh = is_fresh;
+    }
+
+    /// The rate of change of the state, in the piece that it has come along.
+    pub fn velocity(&mut self) -> Vector {
+        if self.integrator.cursor.is_fresh && self.integrator.system.is_piecewise() {
+            self.integrator.lock(self.integrator.cursor.t - self.integrator.ahead());
+        }
+        let Integrator { system, cursor, .. } = &self.integrator;
+        let (n, mut a) = (system.description().size(), vec![0.0; cursor.size.0]);
+        system.accelerations(cursor.t, &cursor.state, &mut a);
+        Vector::from(self.physical(cursor.state.row(1)[..n].iter().chain(&a[..n])))
+            * system.frequency
+    }
+
+    /// Where the next stretch starts from `state`, makes sure that a switch between the two counts once.
+    pub fn hand_over(&mut self, state: &[f64]) {
+        let Integrator { system, cursor, .. } = &mut self.integrator;
+        let gaps = system.state(&cursor.state).into_iter().zip(state).zip(&system.units);
+        let gap = largest(gaps.map(|((own, other), unit)| (own - other) / unit));
+        if system.is_piecewise() && gap < 1e-6 {
+            system.take_sides_of(state, cursor.t, &mut cursor.state);
+        }
     }
 
     /// Takes one step toward `to`.
     pub fn step(&mut self, to: f64) -> Result<(), Error> {
+        self.dense_step(to, &mut Vec::new())
+    }
+
+    fn dense_step(&mut self, to: f64, terms: &mut Vec<f64>) -> Result<(), Error> {
         let frequency = self.integrator.system.frequency;
-        self.integrator.step(to * frequency, &mut self.workspace).map_err(|mut error| {
-            if let Error::StepUnderflow { step, jump, .. } = &mut error {
-                *step /= frequency;
-                jump.iter_mut().for_each(|jump| jump.value *= self.acceleration_unit(jump.owner));
-            }
-            error
-        })
+        self.integrator.dense_step(to * frequency, &mut self.workspace, terms).map_err(
+            |mut error| {
+                if let Error::StepUnderflow { step, jump, .. } = &mut error {
+                    *step /= frequency;
+                    jump.iter_mut()
+                        .for_each(|jump| jump.value *= self.acceleration_unit(jump.owner));
+                }
+                error
+            },
+        )
     }
 
     fn acceleration_unit(&self, coordinate: Option<&str>) -> f64 {
@@ -94,7 +132,7 @@ impl<'a> Motion<'a> {
         let mut terms = Vec::new();
         while self.time() != to {
             let from = self.time();
-            self.step(to)?;
+            self.dense_step(to, &mut terms)?;
             self.integrator.polynomial(&mut self.workspace, &mut terms);
             let Step { start, end, .. } = self.integrator.cursor.step();
             let [start, end, terms] = &[start, end, &terms].map(|states| self.physical(states));
@@ -119,25 +157,21 @@ impl Integration<f64> for Motion<'_> {
         &mut self.integrator.cursor.settings
     }
 
-    fn system(&self) -> &dyn SecondOrder<f64> {
-        &self.integrator.system
+    fn description(&self) -> &'static Description {
+        self.integrator.system.description()
     }
 
-    fn check(&self) -> Result<(), Error> {
+    fn check(&mut self) -> Result<(), Error> {
         self.integrator.check()
     }
 
-    /// It offers none to a control law.
-    fn parameters(&self) -> &[f64] {
-        &[]
-    }
-
-    fn set_parameters(&mut self, _: &[f64]) -> Result<bool, Error> {
-        Ok(false)
-    }
-
-    fn step(&mut self, limit: f64, _: &mut dyn Workspace<f64>) -> Result<bool, Error> {
-        self.step(limit).map(|()| false)
+    fn step(
+        &mut self,
+        limit: f64,
+        _: &mut dyn Workspace<f64>,
+        terms: &mut Vec<f64>,
+    ) -> Result<bool, Error> {
+        self.dense_step(limit, terms).map(|()| false)
     }
 
     fn polynomial(&mut self, _: &mut dyn Workspace<f64>, terms: &mut Vec<f64>) {

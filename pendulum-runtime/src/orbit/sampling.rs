@@ -5,7 +5,7 @@ use super::motion::Motion;
 use super::variational::{TangentField, Variational};
 use crate::model::{Instance, Kernels, widened};
 use crate::numerics::Vector;
-use crate::ode::run::{Direction, Integration, Plan};
+use crate::ode::run::{Action, Direction, Integration, Plan};
 use crate::ode::{Integrator, Method};
 use crate::settings::{Steps, require, require_positive};
 use crate::{Error, Real, threads};
@@ -73,7 +73,7 @@ impl<R: Real> Sampler<'_, R> {
         let (tangent, kernels) = (TangentField::new(model), model.kernels.clone());
         let launch: Box<Launch<R>> = Box::new(move |parameters, t, y, steps| {
             let model = Instance::new(kernels.clone(), parameters);
-            Box::new(Integrator::of(model, K::default(), t, y, steps))
+            Box::new(Integrator::of(&model, K::default(), t, y, steps))
         });
         Self { tangent, cut: Cut::Period, steps: Steps::default(), threads: None, launch }
     }
@@ -119,14 +119,14 @@ impl<R: Real> Sampler<'_, R> {
             (run.begin, run.to) = (run.from + (first - 0.5) * step, run.from + last * step);
         }
         let units = run.field.units(run.field.rate(run.from, run.start));
-        if units.min() < SMALL {
+        if units.min() < SMALL && !run.field.system.description.may_jump() {
             return self.fill_in_natural_units(&run, interval, &units, rows);
         }
         let [parameters, start] = [&run.field.system.parameters, run.start].map(narrowed);
         let mut source = (self.launch)(&parameters, R::from_f64(run.from), &start, self.steps);
         let mut plan = Plan::new(R::from_f64(run.to));
         if let Cut::Event(direction, function) = &self.cut {
-            plan.watch(*direction, false, function);
+            plan.watch(*direction, Action::Record, function);
         }
         let ending = plan.stream(&mut *source, interval.map(R::from_f64), &mut |t, y, event| {
             if run.takes(t.to_f64(), interval.is_some() || event.is_some()) {
@@ -136,7 +136,7 @@ impl<R: Real> Sampler<'_, R> {
         ending.failure.map_or(Ok(widened(&ending.y)), Err)
     }
 
-    /// As an orbit is integrated, in `f64`.
+    /// As a Lyapunov run is integrated, in `f64`.
     fn fill_in_natural_units(
         &self,
         run: &Run,
@@ -161,7 +161,7 @@ impl<R: Real> Sampler<'_, R> {
         if let Cut::Event(direction, function) = &self.cut {
             let function =
                 |t, y: &[f64]| function(R::from_f64(t), &narrowed(&physical(y))).to_f64();
-            plan.watch(*direction, false, function);
+            plan.watch(*direction, Action::Record, function);
         }
         let source = &mut Motion::new(system, run.from, run.start, steps);
         let ending = plan.stream(source, interval, &mut |t, y, event| {

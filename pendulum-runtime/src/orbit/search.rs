@@ -2,7 +2,7 @@
 
 use core::f64::consts::TAU;
 
-use super::collocation::{Collocation, Converged, Profile, Resolved};
+use super::collocation::{Collocation, Converged, Profile, Regime, Resolved};
 use super::cycle::REST;
 use super::guess::Shape;
 use crate::Error;
@@ -51,6 +51,7 @@ impl Search<'_> {
         }
         match best {
             Err(error @ Error::NoConvergence { .. }) => self.shoot().map_err(|_| error),
+            Err(error @ Error::OrbitCollapsed { .. }) => self.of_same_energy().ok_or(error),
             best => best.map(|found| self.once_round(found)),
         }
     }
@@ -82,6 +83,20 @@ impl Search<'_> {
         let profile = &rough.converged.profile;
         let (state, period) = (by.physical(profile.corner(0)), by.period(profile));
         Search { state: state.as_slice(), period, ..*self }.attempt(Shape::Forward, None)
+    }
+
+    /// An undamped model that is not conservative, as under a follower force, has families of orbits
+    /// too, and Newton's method may slide down one to rest. The energy of the guess picks a member.
+    fn of_same_energy(&self) -> Option<Found> {
+        let mut collocation = self.collocation.clone();
+        if !matches!(collocation.regime, Regime::Autonomous) || self.is_at_rest() {
+            return None;
+        }
+        collocation.regime =
+            Regime::Conservative(collocation.tangent.energy(self.state, None).value);
+        collocation.energy_varies = true;
+        let found = Search { collocation: &collocation, ..*self }.attempt(Shape::Forward, None);
+        found.ok().filter(|(by, member)| by.drag(&member.converged.profile).abs() < PERIOD_ERROR)
     }
 
     /// How far the state is from the orbit: at `t = 0` if it is forced, and else at any time.

@@ -97,6 +97,7 @@ impl OrbitSearch {
     fn prepare(&mut self) -> Result<(), Error> {
         let (collocation, guess) = (&mut self.collocation, self.guess.as_slice());
         let field = &collocation.tangent.field;
+        field.system.description.require_no_contacts()?;
         field.check(0.0, guess)?;
         require_positive("the period", self.period)?;
         collocation.steps = checked(collocation.steps)?;

@@ -7,6 +7,7 @@
 use core::cell::RefCell;
 
 use super::field::VectorField;
+use super::saltation::PieceKernels;
 use crate::model::{
     Arguments, Description, Dynamic, First, Instance, Kernel, Kernels, Scope, fixed,
 };
@@ -22,17 +23,34 @@ pub struct TangentField {
     accelerations: Kernel<First>,
     energies: Kernel<First>,
     momenta: Kernel<First>,
+    piece: Option<PieceKernels>,
 }
 
 impl TangentField {
     pub fn new(model: &Instance<impl Kernels>) -> Self {
         let (constants, accelerations) = (Kernel::constants(model), Kernel::accelerations(model));
         let (energies, momenta) = (Kernel::energies(model), Kernel::momenta(model));
-        Self { field: VectorField::new(model), constants, accelerations, energies, momenta }
+        Self {
+            field: VectorField::new(model),
+            constants,
+            accelerations,
+            energies,
+            momenta,
+            piece: PieceKernels::new(model),
+        }
     }
 
-    fn constants(&self, parameters: &[First]) -> Vec<First> {
-        self.constants.call(Arguments::new(parameters, Dual::fixed(0.0), &[]))
+    /// Those of the piece, which is the model itself if that is smooth.
+    fn piece_constants(&self, parameters: &[First]) -> Vec<First> {
+        let kernel = self.piece.as_ref().map_or(&self.constants, |piece| &piece.constants);
+        kernel.call(Arguments::new(parameters, Dual::fixed(0.0), &[]))
+    }
+
+    fn piece_accelerations(&self, at: Arguments<'_, First>, out: &mut Vec<First>) {
+        self.piece
+            .as_ref()
+            .map_or(&self.accelerations, |piece| &piece.accelerations)
+            .write(at, out);
     }
 
     /// The energy and the momenta, with their slopes along `direction` and one parameter.
@@ -108,13 +126,25 @@ pub struct Variational<'a> {
     pub frequency: f64,
     /// The inverse of the unit of each acceleration.
     per_acceleration: Vec<f64>,
+    /// The side to which each switch is locked.
+    pub(super) sides: Vec<f64>,
     constants: Vec<First>,
-    /// For each driven variation, the constants with their slopes, and the slope of the drag.
-    drives: Vec<(Vec<First>, f64)>,
+    plain_constants: Vec<f64>,
+    drives: Vec<Drive>,
     /// Takes `drag · v` from the accelerations of a motion with variations.
     pub drag: f64,
     dual: RefCell<Scratch<First>>,
     plain: RefCell<Scratch<f64>>,
+}
+
+/// What a driven variation follows.
+struct Drive {
+    /// The index of a parameter, and its change.
+    parameter: Option<(usize, f64)>,
+    /// The constants with their slopes.
+    constants: Vec<First>,
+    /// The slope of the drag.
+    drag: f64,
 }
 
 /// Room for a state and its accelerations.
@@ -126,32 +156,72 @@ impl<'a> Variational<'a> {
         let (d, n) = (units.len(), units.len() / 2);
         let frequency = power_of_two(units[n] / units[0]);
         let unit = |i: usize| power_of_two(units[i % n]) * if i < n { 1.0 } else { frequency };
-        Self {
+        let mut system = Self {
             tangent,
             count: free,
             units: (0..d).map(unit).collect(),
             frequency,
             per_acceleration: (n..d).map(|i| (unit(i) * frequency).recip()).collect(),
+            sides: vec![0.0; tangent.field.system.description.switches.len()],
             constants: fixed(tangent.field.constants()),
+            plain_constants: Vec::new(),
             drives: Vec::new(),
             drag: 0.0,
             dual: RefCell::new((vec![Dual::fixed(0.0); d], Vec::new())),
             plain: RefCell::new((vec![0.0; d], Vec::new())),
+        };
+        if tangent.piece.is_some() {
+            system.update_constants();
         }
+        system
     }
 
     /// Adds the variation for a change of the parameter with some index, and one of the drag.
     pub fn drive(&mut self, parameter: Option<(usize, f64)>, drag: f64) {
-        let mut parameters = self.tangent.field.system.seeded(None);
-        if let Some((index, change)) = parameter {
-            parameters[index].slope = change;
-        }
-        self.drives.push((self.tangent.constants(&parameters), drag));
+        let constants = self.tangent.piece_constants(&self.parameters(&self.sides, parameter));
+        self.drives.push(Drive { parameter, constants, drag });
         self.count += 1;
     }
 
+    /// The drive of the block `j`, where block 0 is the motion's own.
+    fn drive_of(&self, j: usize) -> Option<&Drive> {
+        (j + self.drives.len()).checked_sub(self.count + 1).map(|k| &self.drives[k])
+    }
+
+    pub(super) fn varied_parameter(&self, j: usize) -> Option<(usize, f64)> {
+        self.drive_of(j).and_then(|drive| drive.parameter)
+    }
+
+    pub(super) fn piece(&self) -> Option<&PieceKernels> {
+        self.tangent.piece.as_ref()
+    }
+
+    /// Those of the piece with these sides, one of which may have a slope.
+    pub(super) fn parameters(&self, sides: &[f64], varied: Option<(usize, f64)>) -> Vec<First> {
+        let mut parameters = self.tangent.field.system.seeded(None);
+        if let Some((index, change)) = varied {
+            parameters[index].slope = change;
+        }
+        parameters.resize(self.description().first_side(), Dual::fixed(0.0));
+        parameters.extend(fixed(sides));
+        parameters
+    }
+
+    /// Follows a change of the sides.
+    pub(super) fn update_constants(&mut self) {
+        let constants =
+            |varied| self.tangent.piece_constants(&self.parameters(&self.sides, varied));
+        let driven: Vec<_> = self.drives.iter().map(|drive| constants(drive.parameter)).collect();
+        self.constants = constants(None);
+        self.plain_constants = self.constants.iter().map(|constant| constant.value).collect();
+        self.drives
+            .iter_mut()
+            .zip(driven)
+            .for_each(|(drive, constants)| drive.constants = constants);
+    }
+
     /// The motion's own state in the model's units, from the first block of each half of `y`.
-    fn state(&self, y: &[f64]) -> Vec<f64> {
+    pub(super) fn state(&self, y: &[f64]) -> Vec<f64> {
         let n = self.description().size();
         let entries = y[..n].iter().chain(&y[y.len() / 2..]);
         entries.zip(&self.units).map(|(entry, unit)| entry * unit).collect()
@@ -178,7 +248,12 @@ impl SecondOrder<f64> for Variational<'_> {
         if self.count == 0 {
             let (input, output) = &mut *self.plain.borrow_mut();
             (0..2 * n).for_each(|i| input[i] = y[i] * units[i]);
-            self.tangent.field.accelerations(t, input, output);
+            match self.piece() {
+                Some(piece) => piece
+                    .plain_accelerations
+                    .write(Arguments::new(&self.plain_constants, t, input), output),
+                None => self.tangent.field.accelerations(t, input, output),
+            }
             return (0..n).for_each(|i| out[i] = output[i] * self.per_acceleration[i]);
         }
         let ((input, output), (q, v)) = (&mut *self.dual.borrow_mut(), y.split_at(out.len()));
@@ -187,11 +262,11 @@ impl SecondOrder<f64> for Variational<'_> {
                 input[i] = Dual::new(q[i] * units[i], q[j * n + i] * units[i]);
                 input[n + i] = Dual::new(v[i] * units[n + i], v[j * n + i] * units[n + i]);
             }
-            let drive =
-                (j + self.drives.len()).checked_sub(self.count + 1).map(|k| &self.drives[k]);
-            let (constants, drag) = drive.map_or((&self.constants, 0.0), |(a, b)| (a, *b));
+            let (constants, drag) = self
+                .drive_of(j)
+                .map_or((&self.constants, 0.0), |drive| (&drive.constants, drive.drag));
             let at = Arguments::new(constants, Dual::fixed(t), input);
-            self.tangent.accelerations.write(at, output);
+            self.tangent.piece_accelerations(at, output);
             if (self.drag, drag) != (0.0, 0.0) {
                 let drag = Dual::new(self.drag, drag);
                 output.iter_mut().zip(&input[n..]).for_each(|(a, &v)| *a = *a - drag * v);
@@ -211,7 +286,7 @@ impl SecondOrder<f64> for Variational<'_> {
             for j in 0..n {
                 input.iter_mut().zip(&state).for_each(|(dual, &value)| *dual = Dual::fixed(value));
                 input[half * n + j].slope = self.units[half * n + j];
-                self.tangent.accelerations.write(Arguments::new(&self.constants, t, input), output);
+                self.tangent.piece_accelerations(Arguments::new(&self.constants, t, input), output);
                 (0..n).for_each(|i| matrix[i * n + j] = output[i].slope * self.per_acceleration[i]);
             }
         }

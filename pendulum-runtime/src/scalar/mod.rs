@@ -5,6 +5,7 @@ mod dual;
 mod float;
 #[cfg(feature = "analysis")]
 mod gradient;
+mod interval;
 mod isa;
 mod lanes;
 mod single;
@@ -18,6 +19,7 @@ pub use dual::Dual;
 pub use float::Real;
 #[cfg(feature = "analysis")]
 pub(crate) use gradient::Gradient;
+pub(crate) use interval::Interval;
 #[cfg(any(test, feature = "_testing"))]
 pub use isa::with_each_instruction_set;
 pub(crate) use isa::{Isa, Job, dispatch};

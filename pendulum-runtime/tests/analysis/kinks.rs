@@ -229,3 +229,20 @@ fn a_branch_turns_the_corner_at_an_elastic_stop() {
     let error = Pendulum { u: 0.0, k: -10.0 }.continuation("u", 0.0, 0.9).run().unwrap_err();
     assert!(error.to_string().contains("at a corner"), "{error}");
 }
+
+#[test]
+fn no_equilibrium_lies_beyond_a_stop() {
+    pendulum! {
+        struct Walled;
+        params: { u: 0 };
+        gravity: 0;
+        root: l1 { spring: 1, torque: u, stops: { max: 1 } }
+    }
+    let rest = |u| Walled { u, ..Walled::default() }.equilibrium(State::default()).run();
+    assert_near(rest(0.5).unwrap().state.q[0], 0.5, 1e-12);
+    let error = rest(2.0).unwrap_err();
+    assert!(error.to_string().contains("beyond its stop"), "{error}");
+    let failure = Walled::default().continuation("u", 0.0, 2.0).run().unwrap_err();
+    assert!(failure.to_string().contains("beyond its stop"), "{failure}");
+    assert_near(failure.partial.points().last().unwrap().parameter, 1.0, 1e-3);
+}

@@ -1,5 +1,7 @@
 //! Ensembles, against closed forms and against runs of one member.
 
+mod switches;
+
 use std::f64::consts::PI;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering};

@@ -75,3 +75,16 @@ fn a_controller_that_sets_nonsense_ends_the_run_there() {
         assert!(matches!(run.run().unwrap_err().cause, Error::InvalidSetting { .. }));
     }
 }
+
+#[test]
+fn each_row_holds_the_input_of_its_own_sample() {
+    let mut model = One::default();
+    let run = model.simulate(RELEASED, 0.0, 3.0);
+    let run =
+        run.control(&mut model, 0.01, |model, t, _| model.u = (100.0 * t).round()).run().unwrap();
+    let table = run.sample(0.03).unwrap().table();
+    let expected: Vec<_> = (0..100).map(|row| f64::from(3 * row)).collect();
+    assert_eq!(table.numbers("u").unwrap()[..100], expected);
+    let index = model.parameter_names().iter().position(|&name| name == "u").unwrap();
+    assert_eq!(run.parameters_at(0.35).unwrap()[index], 35.0);
+}

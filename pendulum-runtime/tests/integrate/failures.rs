@@ -87,7 +87,7 @@ fn no_method_steps_over_a_hard_springs_limit() {
 #[test]
 fn chatter_is_an_underflow_soon_after_the_motion_sticks() {
     // Friction takes 0.6 from each swing's amplitude: it turns at −0.4, and sticks at −0.2.
-    let model = One { friction: 0.3, ..oscillator() };
+    let model = Signed { friction: 0.3, b: 0.0 };
     for tolerance in [1e-6, 1e-8, 1e-10, 1e-13] {
         let run = || model.simulate(RELEASED, 0.0, 100.0).tolerance(tolerance).max_steps(20_000);
         for result in [run().run(), run().method(Dop853).run(), run().method(Radau).run()] {
@@ -104,9 +104,18 @@ fn chatter_is_an_underflow_soon_after_the_motion_sticks() {
 
 #[test]
 fn friction_that_never_sticks_is_no_failure() {
-    let model = One { friction: 1e-3, ..oscillator() };
+    let model = Signed { friction: 1e-3, b: 0.0 };
     let run = model.simulate(RELEASED, 0.0, 400.0 * std::f64::consts::PI).run().unwrap();
     assert_close(&flat(run.last()), &[1.0 - 400.0 * 2e-3, 0.0], 1e-4);
+}
+
+#[test]
+fn switches_do_not_hide_an_unstable_fixed_step() {
+    for b in [40.0, 100.0, 1e4] {
+        let run = Signed { b, friction: 0.01 }.simulate(RELEASED, 0.0, 100.0).method(Rk4::new(0.1));
+        let cause = run.run().unwrap_err().cause;
+        assert!(matches!(cause, Error::StepTooLong { .. } | Error::NotFinite { .. }), "{cause}");
+    }
 }
 
 #[test]

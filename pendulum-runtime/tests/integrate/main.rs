@@ -1,14 +1,19 @@
 //! Integration in time, against closed forms and independent solutions.
 
+mod clocks;
 mod control;
 mod events;
 mod failures;
+mod friction;
 mod methods;
 mod models;
 mod output;
 mod prelude;
+mod resets;
 mod stepper;
 mod stiffness;
+mod stops;
+mod switches;
 
 #[track_caller]
 fn assert_close(found: &[f64], expected: &[f64], tolerance: f64) {

@@ -5,11 +5,18 @@ use std::f64::consts::PI;
 use pendulum_runtime::prelude::*;
 
 pendulum! {
-    /// `θ″ + b θ′ + c θ + g sin θ = u + drive sin 2t − friction sign θ′`. By default, a plain
-    /// pendulum with unit frequency.
+    /// `θ″ + b θ′ + c θ + g sin θ = u + drive sin 2t`. By default, a plain pendulum with unit frequency.
     pub struct One;
-    params: { g: 1, c: 0, b: 0, u: 0, drive: 0, friction: 0 };
-    root: l1 { spring: c, damper: b, torque: u + drive * sin(2 * t) - friction * sign(l1.rate) }
+    params: { g: 1, c: 0, b: 0, u: 0, drive: 0 };
+    root: l1 { spring: c, damper: b, torque: u + drive * sin(2 * t) }
+}
+
+pendulum! {
+    /// `θ″ + b θ′ + θ = −friction sign θ′`, which cannot stick.
+    pub struct Signed;
+    params: { b: 0, friction: 0 };
+    gravity: 0;
+    root: l1 { length: 1, mass: 1, spring: 1, damper: b, torque: -friction * sign(l1.rate) }
 }
 
 pendulum! { pub struct Single; scalar: f32; params: { b: 0 }; gravity: 1; root: l1 { length: 1, mass: 1, damper: b } }

@@ -82,3 +82,28 @@ fn a_clone_goes_on_exactly_as_its_original_and_leaves_it_alone() {
         assert_eq!(stepper.statistics(), clone.statistics());
     });
 }
+
+#[test]
+fn friction_stops_and_pulses_need_no_allocation() {
+    pendulum! {
+        gravity: 0;
+        root: l1 { friction: 1, torque: 1.5 * (1 + sign(t - 1)), stops: { max: 1, restitution: 0.5 } }
+    }
+    for_each_method!(method, 0.01, {
+        let model = Pendulum::default();
+        let (mut stepper, mut states) =
+            (model.stepper(State::default(), 0.0).method(method), [State::default(); 8]);
+        let allocations = allocation_counter::measure(|| {
+            states.iter_mut().for_each(|state| *state = stepper.advance(&model, 0.75).unwrap());
+        });
+        assert_eq!(allocations.count_total, 0);
+        // It breaks away at t = 1, hits at t = 2 with the rate 2, and turns under a torque of 4.
+        let expected = [0.0, 0.0, 0.25, 1.0, 0.875, 0.0];
+        assert_close(
+            &states[..3].iter().flat_map(|&s| flat(s)).collect::<Vec<_>>(),
+            &expected,
+            1e-9,
+        );
+        assert_eq!(states[7], State::at_rest([1.0]));
+    });
+}

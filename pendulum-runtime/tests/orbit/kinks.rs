@@ -2,6 +2,7 @@
 
 use std::f64::consts::{PI, TAU};
 
+use pendulum_runtime::Error;
 use pendulum_runtime::orbit::Kind;
 use pendulum_runtime::prelude::*;
 
@@ -49,13 +50,56 @@ fn a_resonance_is_followed_through_its_first_touch_of_an_elastic_stop() {
 }
 
 #[test]
-fn a_relay_has_its_orbit_but_no_verdict_that_leaves_out_its_jumps() {
+fn the_stability_of_a_relay_counts_its_jumps() {
     pendulum! { gravity: 0; root: x { length: 1, mass: 1, spring: 1, damper: 0.2, torque: 0.1 * sign(x.rate) } }
-    let orbit = Pendulum::default().periodic_orbit(State::at_rest([0.6]), 6.3).run().unwrap();
     let half_period = PI / f64::sqrt(0.99);
-    assert_near(orbit.period(), 2.0 * half_period, 1e-8);
-    assert_near(orbit.maxima()[0], 0.1 / (0.05 * half_period).tanh(), 1e-8);
-    assert_eq!(orbit.verdict(), Verdict::Undecided);
+    for guess in [State::at_rest([0.6]), State::new([0.1], [0.6])] {
+        let orbit = Pendulum::default().periodic_orbit(guess, 6.3).run().unwrap();
+        assert_near(orbit.period(), 2.0 * half_period, 1e-8);
+        assert_near(orbit.maxima()[0], 0.1 / (0.05 * half_period).tanh(), 1e-8);
+        // The amplitude nears its limit as e^(−0.1 t). Without the jumps it would be e^(−0.2 t).
+        assert_near(orbit.multipliers()[1].re, (-0.2 * half_period).exp(), 1e-8);
+        assert_eq!(orbit.verdict(), Verdict::Stable);
+    }
+    let spectrum = Pendulum::default().lyapunov(State::at_rest([0.6]), 0.0, 2000.0).run().unwrap();
+    assert_near(spectrum.exponents()[0], 0.0, 2e-3);
+    assert_near(spectrum.exponents()[1], -0.1, 2e-3);
+}
+
+#[test]
+fn a_brief_pulse_in_the_spring_counts_in_the_multipliers() {
+    pendulum! {
+        gravity: 0;
+        period: 2 * pi;
+        root: x { length: 1, mass: 1, damper: 0.2, spring: 0.26 + 50 * (1 + sign(cos(t - 2) - cos(0.002))) }
+    }
+    let ([a, b], [s, t]) = ([0.5, 100.25_f64.sqrt()], [TAU - 0.004, 0.004]);
+    let cross = (a / b + b / a) * (a * s).sin() * (b * t).sin();
+    let trace = 2.0 * (a * s).cos() * (b * t).cos() - cross;
+    let orbit = Pendulum::default().periodic_orbit(State::default(), TAU).run().unwrap();
+    let found = orbit.multipliers().iter().sum::<Complex<f64>>().re;
+    assert_near(found, trace * (-0.1 * TAU).exp(), 1e-9);
+}
+
+#[test]
+fn friction_stops_and_jolts_are_refused() {
+    pendulum! { struct Rubbing; root: x { friction: 0.1 } }
+    pendulum! { struct Walled; root: x { stops: { min: -0.1 } } }
+    pendulum! { struct Jolted; period: 2 * pi; pivot: { x: abs(sin(t)) }; root: x { damper: 1 } }
+    fn causes<M: Model<1, Real = f64>>(model: M) -> [Error; 2] {
+        let start = State::at_rest([0.3]);
+        [
+            model.periodic_orbit(start, TAU).run().unwrap_err(),
+            model.lyapunov(start, 0.0, 10.0).run().unwrap_err().into(),
+        ]
+    }
+    let all = [causes(Rubbing::default()), causes(Walled::default()), causes(Jolted::default())];
+    for (causes, word) in all.into_iter().zip(["friction", "stops", "kink"]) {
+        for cause in causes {
+            assert!(matches!(cause, Error::NotApplicable { .. }), "{cause}");
+            assert!(cause.to_string().contains(word), "{cause}");
+        }
+    }
 }
 
 #[test]

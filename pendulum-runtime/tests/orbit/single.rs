@@ -145,3 +145,23 @@ fn a_cycle_far_smaller_than_its_guess_is_no_collapse() {
     let orbit = Circles { p: 1e-4, ..Circles::default() }.circle(0.25);
     assert_near(orbit.amplitudes()[0], 0.01, 1e-8);
 }
+
+#[test]
+fn an_undamped_column_has_the_orbit_of_its_guess_and_no_verdict_of_stability() {
+    pendulum! {
+        struct Reut;
+        gravity: 0;
+        zero: up;
+        chain: [l1 { length: 1, mass: 2, spring: 1 }, l2 { length: 1, mass: 1, spring: 1 }];
+        force: { on: l2, y: -1, moment: -l2.x };
+    }
+    let orbit = Reut::default().periodic_orbit(State::at_rest([0.1; 2]), 12.0).run().unwrap();
+    let run = Reut::default().simulate(orbit.state(), 0.0, orbit.period()).tolerance(1e-13);
+    let (start, end) = (orbit.state(), run.run().unwrap().last());
+    (0..2).for_each(|i| assert_near(end.q[i], start.q[i], 1e-9));
+    // The slow mode at the energy of the guess bends the springs by about 0.1 in all.
+    assert!(orbit.maxima()[1] > 0.05, "{:?}", orbit.maxima());
+    // The model is reversible, so its multipliers come in reciprocal pairs.
+    orbit.multipliers().iter().for_each(|multiplier| assert_near(multiplier.norm(), 1.0, 1e-7));
+    assert_ne!(orbit.verdict(), Verdict::Stable);
+}

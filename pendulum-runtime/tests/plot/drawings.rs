@@ -50,3 +50,40 @@ fn odd_parameters_give_a_picture_and_nan_gives_an_error() {
     let error = Pushed::default().draw(0.0, &State::at_rest([f64::NAN])).to_svg().unwrap_err();
     assert!(error.to_string().contains("drawn model is NaN"), "{error}");
 }
+
+const STOP: Color = Color::rgb(150, 20, 60);
+const FRICTION: Color = Color::rgb(140, 100, 40);
+
+#[test]
+fn a_peg_stands_where_the_link_would_touch_it_and_a_drum_is_on_the_hinge() {
+    pendulum! { struct Hanging; root: l1 { friction: 1, stops: { max: pi / 2 } } }
+    pendulum! { struct Standing; zero: up; root: l1 { friction: 1, stops: { max: pi / 2 } } }
+    fn check<M: Model<1, Real = f64> + Default>(beyond: f64) {
+        for angle in [0.0, FRAC_PI_2] {
+            let picture = Picture::of(&M::default().draw(0.0, &State::at_rest([angle])));
+            let (peg, [low, high]) = (picture.centre(STOP), picture.bounds(FRICTION));
+            let offset = [0, 1].map(|axis| peg[axis] - low[axis].midpoint(high[axis]));
+            let slope = beyond * offset[1] / offset[0];
+            assert!(offset[0] > 20.0 && slope > 0.0 && slope < 0.3, "{offset:?}");
+        }
+    }
+    // Dots are counted downward.
+    check::<Hanging>(-1.0);
+    check::<Standing>(1.0);
+}
+
+#[test]
+fn buffers_stand_at_the_ends_of_a_carts_travel() {
+    pendulum! { params: { end: 1 }; cart: { mass: 1, stops: { min: -1, max: end } }; root: l1 }
+    let span = |end| {
+        let model = Pendulum { end, ..Pendulum::default() };
+        let figure = model.draw(0.0, &State::default());
+        let mark = Series::marks([(0.0, -2.0)], Marker::Circle).color(Color::PURPLE);
+        let picture = Picture::of(&figure.with(mark));
+        let (bob, [left, right]) = (picture.centre(Color::BLUE), picture.bounds(STOP));
+        ((right[0] - bob[0]) - (bob[0] - left[0])) / (picture.centre(Color::PURPLE)[1] - bob[1])
+    };
+    for end in [1.0, 2.0] {
+        assert!((span(end) - (end - 1.0)).abs() < 0.02, "{}", span(end));
+    }
+}

@@ -4,6 +4,7 @@ mod accuracy;
 mod allocation;
 mod checks;
 mod closed_forms;
+mod contacts;
 mod forms;
 mod instructions;
 mod limits;

@@ -4,8 +4,8 @@ use std::f64::consts::TAU;
 
 use pendulum_codegen::ModelFile;
 use pendulum_runtime::__evaluate::{
-    BranchStudy, Dynamic, EnsembleSetup, Evaluated, Instance, Integrator, OrbitSearch, Plan,
-    Solution, Step, Steps, replay,
+    Action, BranchStudy, Dynamic, EnsembleSetup, Evaluated, Instance, Integrator, OrbitSearch,
+    Plan, Solution, Step, Steps, replay,
 };
 use pendulum_runtime::integrate::Method;
 use pendulum_runtime::prelude::*;
@@ -46,10 +46,12 @@ impl<M> Twins<M> {
         let run = self.compiled.simulate(start, 0.0, to).method(method);
         let run = run.event(|t, state| (9.0 * t).cos() - 0.5 * state.q[N - 1].sin()).run().unwrap();
 
-        let model = self.evaluated.clone();
-        let mut integrator = Integrator::of(model, method, 0.0, &flat(&start), Steps::default());
+        let mut integrator =
+            Integrator::of(&self.evaluated, method, 0.0, &flat(&start), Steps::default());
         let mut plan = Plan::new(to);
-        plan.watch(Direction::Either, false, |t, y| (9.0 * t).cos() - 0.5 * y[N - 1].sin());
+        plan.watch(Direction::Either, Action::Record, |t, y| {
+            (9.0 * t).cos() - 0.5 * y[N - 1].sin()
+        });
         let kernels = &self.evaluated.kernels;
         let (record, ending) = plan
             .record::<Dynamic, _>(&mut integrator, |values: &[f64], step: Step<'_, f64>| {

@@ -34,13 +34,15 @@ pub fn document(module: &Module) -> String {
     let defaults = latex.parameters.iter().zip(&model.parameters);
     let defaults = defaults.map(|(name, p)| format!("${name} = {}$", latex.number(p.default)));
     let sentence = |items: Vec<_>| if items.is_empty() { "none".into() } else { items.join(",\n") };
+    let conventions =
+        [page::conventions(model)].into_iter().chain(page::contacts(model).map(str::to_owned));
     fill(
         include_str!("document.tex.in"),
         &[
             ("notice", &NOTICE),
             ("name", &escaped(&model.name)),
             ("docs", &indented("", model.docs.iter().map(|line| escaped(line)))),
-            ("conventions", &page::conventions(model)),
+            ("conventions", &conventions.collect::<Vec<_>>().join("\n")),
             ("coordinates", &sentence(coordinates.collect())),
             ("parameters", &sentence(defaults.collect())),
             ("body", &body),

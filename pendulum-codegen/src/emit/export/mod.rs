@@ -25,7 +25,9 @@ fn introduction(model: &Description) -> Vec<String> {
         lines.push(String::new());
         lines.extend_from_slice(&model.docs);
     }
-    lines.extend([String::new(), page::conventions(model), NOTICE.to_owned()]);
+    lines.extend([String::new(), page::conventions(model)]);
+    lines.extend(page::contacts(model).map(str::to_owned));
+    lines.push(NOTICE.to_owned());
     lines
 }
 

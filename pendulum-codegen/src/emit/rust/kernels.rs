@@ -11,6 +11,32 @@ const INLINE: &str = "#[inline(always)]\n";
 
 /// The items of the Rust module that holds a model's equations.
 pub fn items(module: &Module, equations: &str) -> String {
+    let description = format!(
+        "{{
+            use runtime::{{Bound, Contact, CoordinateKind::*, Description, Link, PoseLayout, Switch::*}};
+            &{}
+        }}",
+        description(&module.description, equations)
+    );
+    let Some(piece) = &module.piece else { return implementation(module, "Self", &description) };
+    let shared = format!(
+        "<super::Kernels as Equations<{}>>::DESCRIPTION",
+        module.description.coordinates.len()
+    );
+    format!(
+        "{}
+        /// The equations that a run integrates from one switch to the next. Parameters after the
+        /// model's own say which joints are held or slide, and on which side each switch stands.
+        pub mod piece {{
+            use super::{{Copy, Equations, Scalar, runtime}};
+            {}
+        }}",
+        implementation(module, "piece::Kernels", &description),
+        implementation(piece, "Self", &shared),
+    )
+}
+
+fn implementation(module: &Module, piece: &str, description: &str) -> String {
     let Description { coordinates, parameters, links, single_precision, .. } = &module.description;
     let writer = Writer { single_precision: *single_precision, coordinates: coordinates.len() };
     let (mut methods, mut helpers) = (Vec::new(), Vec::new());
@@ -30,11 +56,10 @@ pub fn items(module: &Module, equations: &str) -> String {
             type Constants<T: Scalar> = [T; {constants}];
             type PerLink<T: Copy> = [T; {links}];
             type Method = runtime::{method};
+            type Piece = {piece};
+            type PerGuard<T: Copy> = [T; {guards}];
             {methods}
-            const DESCRIPTION: &'static runtime::Description = {{
-                use runtime::{{Bound, CoordinateKind::*, Description, Link, PoseLayout}};
-                &{description}
-            }};
+            const DESCRIPTION: &'static runtime::Description = {description};
         }}
         {helpers}",
         coordinates = coordinates.len(),
@@ -42,9 +67,13 @@ pub fn items(module: &Module, equations: &str) -> String {
         parameters = parameters.len(),
         constants = module[Role::Constants].length(),
         links = links.len(),
-        method = if module.series.is_some() { "Taylor" } else { "Auto" },
+        guards = module.description.switches.len() + 3 * module.description.contacts.len(),
+        method = if module.piece.as_deref().unwrap_or(module).series.is_some() {
+            "Taylor"
+        } else {
+            "Auto"
+        },
         methods = methods.join("\n"),
-        description = description(&module.description, equations),
         helpers = helpers.join("\n"),
     )
 }
@@ -140,6 +169,8 @@ impl Writer {
 fn description(description: &Description, equations: &str) -> String {
     let Description { name, sprung_cart, zero_up, time_dependent, conservative, .. } = description;
     let Description { kinked, bounds, hard_springs, pose, .. } = description;
+    let Description { switches, contacts, bases, abrupt, driven, shaping, periodic, .. } =
+        description;
     let bound =
         |Bound { owner, name, strict }: &_| format!("Bound::new({owner:?}, {name:?}, {strict})");
     let link = |Link { name, parent, parts }: &Link| {
@@ -151,6 +182,8 @@ fn description(description: &Description, equations: &str) -> String {
             name: {name:?}, coordinate_names: &{:?}, coordinate_kinds: &{:?}, parameters: &{:?},
             links: &[{}], sprung_cart: {sprung_cart:?}, zero_up: {zero_up}, time_dependent: {time_dependent},
             conservative: {conservative}, kinked: {kinked}, bounds: &[{}], hard_springs: &{hard_springs:?}, pose: {pose:?},
+            switches: &{switches:?}, contacts: &{contacts:?}, bases: &{bases:?}, abrupt: {abrupt},
+            driven: {driven}, shaping: &{shaping:?}, periodic: &{periodic:?},
             equations: \"{}\",
         }}",
         description.coordinate_names(),

@@ -198,9 +198,10 @@ fn documentation(model: &Description, equations: &str) -> TokenStream {
         [first, .., last] if model.links.len() > 10 => format!("{first}` to `{last}"),
         ref all => all.join("`, `"),
     };
+    let caveat = page::contacts(model).map(|caveat| format!("\n{caveat} Runs stick and bounce."));
     let text = format!(
         "A planar pendulum with the coordinates `{coordinates}`.\n\n{}\n\n```text\n{equations}\n```",
-        page::conventions(model)
+        page::conventions(model) + &caveat.unwrap_or_default()
     );
     let line = |line| format!("/// {line}").trim_end().to_owned() + "\n";
     parse(&text.lines().map(line).collect::<String>())

@@ -4,8 +4,7 @@
 //! before it, so the processor works out their sines while that stage is still being solved.
 //!
 //! Source: `SciPy`'s `_ivp/rk.py`, after Hairer, Nørsett and Wanner, Solving ODEs I. Besides that
-//! form, one tolerance serves as both the absolute and the relative one, and a coordinate's error
-//! is measured against its change over the step, not against its size.
+//! form, a coordinate's error is measured against its change over the step, not against its size.
 
 pub mod tableau;
 
@@ -90,7 +89,7 @@ pub fn stage_state<T: Scalar>(
 pub fn error_squares<T: Scalar>(
     size: impl Size,
     h: T,
-    tolerance: T,
+    [relative, absolute]: [T; 2],
     [start, end]: [&[T]; 2],
     a: &[T],
 ) -> [T; 2] {
@@ -103,9 +102,8 @@ pub fn error_squares<T: Scalar>(
         [&combine(size, &ERRORS[0][..END], a, h), &combine(size, &ERRORS[1][..END], a, h)];
     let mut squares = [h.constant_f32(0.0); 2];
     for i in 0..n {
-        let q_scale = h * h / tolerance.mul_add((end[i] - start[i]).abs(), tolerance);
-        let v_scale =
-            h / tolerance.mul_add(start[n + i].abs().greater(end[n + i].abs()), tolerance);
+        let q_scale = h * h / relative.mul_add((end[i] - start[i]).abs(), absolute);
+        let v_scale = h / relative.mul_add(start[n + i].abs().greater(end[n + i].abs()), absolute);
         for order in 0..2 {
             let (q, v) = (q_scale * of_q[order][i], v_scale * of_v[order][i]);
             squares[order] = squares[order] + q.mul_add(q, v * v);
@@ -159,7 +157,8 @@ impl<R: Real, S: Size> Explicit<R, S> {
             self.stages(system, t, h, &cursor.state);
             cursor.evaluated(END);
             let ends = [&*cursor.state, &self.ends[1]];
-            let squares = error_squares(self.size, h, cursor.settings.tolerance, ends, &self.a);
+            let tolerances = [cursor.settings.tolerance, cursor.settings.absolute()];
+            let squares = error_squares(self.size, h, tolerances, ends, &self.a);
             let mut error = squared_error(squares, 2 * n);
             // A branch, so that the next step's length does not wait for the last stage.
             if !all_finite(self.a.row(END)) {

@@ -133,9 +133,10 @@ impl<'a, R: Real> Solver<'a, R> {
         let n = R::from_f32;
         // Any tighter, and rounding would keep Newton's method from converging.
         let tolerance = settings.tolerance.max(n(64.0) * R::EPSILON);
+        let absolute = tolerance * settings.unit();
         for (i, (weight, y)) in self.weights.iter_mut().zip(&*self.y).enumerate() {
             let relative = if i < self.n { n(16.0) * R::EPSILON } else { tolerance };
-            *weight = R::ONE / (tolerance + relative * y.abs());
+            *weight = R::ONE / (absolute + relative * y.abs());
         }
         slope(self.system, t, self.y, self.slope);
         Statistics::count(&mut self.statistics.evaluations, 1);

@@ -2,10 +2,12 @@
 
 use alloc::boxed::Box;
 
-use super::driver::{Integration, Plan, StepReport};
+use super::Integration;
+use super::driver::{Plan, StepReport};
 use crate::Real;
 use crate::model::{Arguments, Kernels, Rows};
 use crate::numerics::coefficient::{Coefficient, vector};
+use crate::ode::Jump;
 
 /// Where a run's energy came from, in joules. Work that adds energy is positive.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -16,18 +18,30 @@ pub struct EnergyBalance<R> {
     pub start: R,
     /// The energy at the end.
     pub end: R,
-    /// The work of the non-conservative loads: dampers, drag, torques, followers and the like.
+    /// The work of the non-conservative loads: dampers, friction, drag, torques, followers and the like.
     pub load_work: R,
-    /// The work of the moving support and of prescribed angles.
+    /// The work of the moving support and of prescribed angles, with the jolts at their kinks.
     pub support_work: R,
-    /// The jumps in energy where a controller changed a parameter, such as a length.
+    /// The jumps in energy where a controller changed a parameter, such as a mass.
     pub parameter_work: R,
+    /// The jumps in energy where a joint struck its stop.
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub impact_work: R,
+    /// The jumps in energy where [`reset_when`](crate::integrate::Simulation::reset_when) changed the state.
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub reset_work: R,
 }
 
 impl<R: Real> EnergyBalance<R> {
     /// The change in energy less all the work. Only the error of the integration keeps it from 0.
     pub fn residual(&self) -> R {
-        self.end - self.start - self.load_work - self.support_work - self.parameter_work
+        self.end
+            - self.start
+            - self.load_work
+            - self.support_work
+            - self.parameter_work
+            - self.impact_work
+            - self.reset_work
     }
 }
 
@@ -47,20 +61,38 @@ const QUADRATURE: [[Coefficient; 2]; 5] = [
 ];
 
 impl<R: Real> Plan<'_, R> {
-    /// Makes the run keep the energy balance of the model with these kernels.
+    /// Makes the run keep the energy balance of the model whose piece has these kernels.
     pub fn track_energy(&mut self, kernels: impl Kernels<Real = R>) {
         self.meter = Some(Box::new(move |balance, source, report| {
             let (last, p) = (source.last_step(), source.parameters());
             let (t, y) = report.map_or((last.to, last.end), |report| report.end);
-            let end = kernels.energies(Arguments::new(p, t, y)).as_ref().iter().copied().sum();
+            let energy =
+                |t, y| kernels.energies(Arguments::new(p, t, y)).as_ref().iter().copied().sum();
+            let (end, description) = (energy(t, y), kernels.description());
             let balance =
                 balance.get_or_insert(EnergyBalance { start: end, end, ..Default::default() });
-            if let Some(report) = report {
-                let [loads, support] = work(&kernels, source, report);
-                balance.load_work += loads;
-                balance.support_work += support;
-            } else {
-                balance.parameter_work += end - balance.end;
+            match report.map(|report| (report, report.jump)) {
+                None => balance.parameter_work += end - balance.end,
+                Some((_, Some(Jump::Impact))) => balance.impact_work += end - balance.end,
+                Some((_, Some(Jump::Reset))) => balance.reset_work += end - balance.end,
+                Some((report, kink)) => {
+                    if kink.is_none() {
+                        let [loads, support] = work(&kernels, source, report);
+                        balance.load_work += loads;
+                        balance.support_work += support;
+                    }
+                    // A switch can change the energy and leave the state, as a jolt along a link does.
+                    if !description.switches.is_empty() {
+                        let after =
+                            if kink.is_some() { end } else { energy(last.from, last.start) };
+                        let account = if description.driven {
+                            &mut balance.support_work
+                        } else {
+                            &mut balance.load_work
+                        };
+                        *account += after - balance.end;
+                    }
+                }
             }
             balance.end = end;
         }));
@@ -73,16 +105,16 @@ fn work<R: Real>(
     source: &dyn Integration<R>,
     report: &StepReport<'_, R>,
 ) -> [R; 2] {
-    let StepReport { step, end, .. } = report;
+    let StepReport { step, share, .. } = report;
     let (p, size, mut work) = (source.parameters(), kernels.size(), [R::ZERO; 2]);
     let (mut y, mut a) = (Rows::<R, _, 2>::zeros(size), Rows::<R, _, 1>::zeros(size));
     // A method of higher order takes longer steps, which need more points.
     let parts = step.terms.len().div_ceil(4 * y.len());
-    let share = step.share(end.0) / R::from_usize(parts);
+    let share = *share / R::from_usize(parts);
     for part in 0..parts {
         for [node, weight] in QUADRATURE.map(|point| point.map(Coefficient::get::<R>)) {
             let t = step.at_share(share * (R::from_usize(part) + node), &mut y);
-            source.system().accelerations(t, &y, &mut a);
+            source.accelerations(t, &y, &mut a);
             let powers = kernels.powers(Arguments { a: &a, ..Arguments::new(p, t, &y) });
             work = [0, 1].map(|kind| work[kind] + weight * powers.as_ref()[kind]);
         }

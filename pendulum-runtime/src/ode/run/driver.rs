@@ -2,76 +2,23 @@
 
 use alloc::{borrow::ToOwned, boxed::Box, vec::Vec};
 
+use super::Integration;
 use super::balance::{EnergyBalance, Meter};
-use super::events::{Crossing, Direction, Event, EventSearch};
-use crate::model::Kernels;
-use crate::ode::{
-    DenseStep, Dynamics, Engine, Grid, Integrator, SecondOrder, Statistics, Step, Workspace,
-};
-use crate::settings::{Steps, require_times};
+use super::events::{Action, Crossing, Direction, EventSearch, Events, Halt, Halts};
+use crate::ode::{DenseStep, Grid, Jump, Statistics, Step};
+use crate::settings::require_times;
 use crate::{Error, Real};
-
-/// The [`Integrator`] of a model, without its types.
-pub trait Integration<R> {
-    fn last_step(&self) -> Step<'_, R>;
-    fn statistics(&self) -> Statistics;
-    fn settings(&mut self) -> &mut Steps<R>;
-    fn system(&self) -> &dyn SecondOrder<R>;
-    fn check(&self) -> Result<(), Error>;
-    fn parameters(&self) -> &[R];
-    fn set_parameters(&mut self, values: &[R]) -> Result<bool, Error>;
-    /// Takes a step, and returns whether it can be replayed.
-    fn step(&mut self, limit: R, workspace: &mut dyn Workspace<R>) -> Result<bool, Error>;
-    fn polynomial(&mut self, workspace: &mut dyn Workspace<R>, terms: &mut Vec<R>);
-}
-
-impl<R: Real, E: Kernels<Real = R>, G: Engine<R, Dynamics<E>>> Integration<R>
-    for Integrator<R, Dynamics<E>, G>
-{
-    fn last_step(&self) -> Step<'_, R> {
-        self.cursor.step()
-    }
-
-    fn statistics(&self) -> Statistics {
-        self.cursor.statistics
-    }
-
-    fn settings(&mut self) -> &mut Steps<R> {
-        &mut self.cursor.settings
-    }
-
-    fn system(&self) -> &dyn SecondOrder<R> {
-        &self.system
-    }
-
-    fn check(&self) -> Result<(), Error> {
-        self.check()
-    }
-
-    fn parameters(&self) -> &[R] {
-        self.system.model.parameters()
-    }
-
-    fn set_parameters(&mut self, values: &[R]) -> Result<bool, Error> {
-        self.set_parameters(values)
-    }
-
-    fn step(&mut self, limit: R, workspace: &mut dyn Workspace<R>) -> Result<bool, Error> {
-        self.step(limit, workspace).map(|()| self.engine.can_replay())
-    }
-
-    fn polynomial(&mut self, workspace: &mut dyn Workspace<R>, terms: &mut Vec<R>) {
-        self.polynomial(workspace, terms);
-    }
-}
 
 /// What a step has brought.
 pub struct StepReport<'a, R> {
     pub step: DenseStep<'a, R>,
-    /// Its events in order. If the run `stops`, the last is the cause.
+    /// Why the state has jumped, if that is all.
+    pub jump: Option<Jump>,
+    /// Its events in order.
     pub crossings: &'a [Crossing<R>],
     pub stops: bool,
-    /// The time and the state at its end, or at the stop.
+    /// The share of it that holds, which a stop or a reset makes less than 1, and the time and the state there.
+    pub share: R,
     pub end: (R, &'a [R]),
     pub can_replay: bool,
 }
@@ -100,7 +47,6 @@ pub struct Plan<'a, R> {
     /// The sample period and the law.
     pub control: Option<(R, Law<'a, R>)>,
     pub(super) meter: Option<Box<Meter<R>>>,
-    balance: Option<EnergyBalance<R>>,
 }
 
 /// How far a run came.
@@ -115,89 +61,152 @@ pub struct Ending<R> {
 
 impl<'a, R: Real> Plan<'a, R> {
     pub fn new(to: R) -> Self {
-        Self { to, events: None, control: None, meter: None, balance: None }
+        Self { to, events: None, control: None, meter: None }
     }
 
     /// Adds an event: the zeros of `f`, a function of the time and the state.
-    pub fn watch(&mut self, direction: Direction, stops: bool, f: impl FnMut(R, &[R]) -> R + 'a) {
-        let event = Event { function: Box::new(f), direction, stops, value: R::ZERO };
-        self.events.get_or_insert_with(|| Box::new(Vec::new())).add(event);
+    pub fn watch(
+        &mut self,
+        direction: Direction,
+        action: Action<'a, R>,
+        f: impl FnMut(R, &[R]) -> R + 'a,
+    ) {
+        self.events.get_or_insert_with(|| Box::new(Events::default())).add(
+            direction,
+            action,
+            Box::new(f),
+        );
     }
 
     /// Runs to the end, a stop or a failure.
-    pub fn run(mut self, source: &mut dyn Integration<R>, sink: &mut dyn Sink<R>) -> Ending<R> {
-        let mut y = source.last_step().end.to_vec();
-        let result = self.drive(source, sink, &mut y);
-        let (last, stop) = (source.last_step(), result.as_ref().ok().copied().flatten());
+    pub fn run(self, source: &mut dyn Integration<R>, sink: &mut dyn Sink<R>) -> Ending<R> {
+        let last = source.last_step();
+        let (t, y) = (last.to, last.end.to_vec());
+        let mut run =
+            Run { plan: self, sink, balance: None, crossings: Vec::new(), t, y, stopped_by: None };
+        let failure = run.drive(source).err();
+        let Run { t, y, stopped_by, balance, .. } = run;
         Ending {
-            t: stop.map_or(last.to, |stop| stop.t),
-            y: if stop.is_some() { y } else { last.end.to_vec() },
-            stopped_by: stop.map(|stop| stop.event),
+            t,
+            y,
+            stopped_by,
             statistics: source.statistics(),
-            energy_balance: self.balance,
-            failure: result.err(),
+            energy_balance: balance,
+            failure,
         }
     }
+}
 
-    /// Returns the event that stopped the run, if one did, and leaves the state there in `y`.
-    fn drive(
-        &mut self,
-        source: &mut dyn Integration<R>,
-        sink: &mut dyn Sink<R>,
-        y: &mut [R],
-    ) -> Result<Option<Crossing<R>>, Error> {
-        let (from, to) = (source.last_step().to, self.to);
+/// A plan that is being carried out.
+struct Run<'a, 'b, R> {
+    plan: Plan<'a, R>,
+    sink: &'b mut dyn Sink<R>,
+    balance: Option<EnergyBalance<R>>,
+    crossings: Vec<Crossing<R>>,
+    /// What the sink has last been shown.
+    t: R,
+    y: Vec<R>,
+    stopped_by: Option<usize>,
+}
+
+impl<R: Real> Run<'_, '_, R> {
+    fn drive(&mut self, source: &mut dyn Integration<R>) -> Result<(), Error> {
+        let (from, to) = (self.t, self.plan.to);
         require_times(from, to)?;
         source.check()?;
-        let period = self.control.as_ref().map(|control| control.0);
+        let period = self.plan.control.as_ref().map(|control| control.0);
         let samples = period.map(|period| Grid::checked("the control period", from, to, period));
         let mut samples = samples.transpose()?;
-        if let Some(events) = &mut self.events {
-            events.start(from, y)?;
+        if let Some(events) = &mut self.plan.events {
+            events.start(from, &self.y, to)?;
         }
-        sink.start(from, y)?;
-        self.announce_parameters(source, sink);
+        self.sink.start(from, &self.y)?;
+        self.announce_parameters(source);
 
-        let workspace = &mut Vec::new();
-        let (mut terms, mut crossings, mut parameters) = (Vec::new(), Vec::new(), Vec::new());
-        let (mut t, mut limit) = (from, from);
-        while t != to {
-            if t == limit {
+        let (workspace, mut terms, mut parameters) = (&mut Vec::new(), Vec::new(), Vec::new());
+        let mut limit = from;
+        while self.t != to && self.stopped_by.is_none() {
+            let halt = if self.t == limit {
                 limit = samples.as_mut().map_or(to, Grid::advance);
-                if let Some((_, law)) = &mut self.control {
-                    source.parameters().clone_into(&mut parameters);
-                    law(t, source.last_step().end, &mut parameters);
-                    if source.set_parameters(&parameters)? {
-                        self.announce_parameters(source, sink);
-                    }
+                self.control(source, &mut parameters)?
+            } else if let Some(jump) = source.next_jump(limit)? {
+                self.jump(source, jump)?
+            } else {
+                let can_replay = source.step(limit, workspace, &mut terms)?;
+                let is_watched = self.plan.events.is_some() || self.plan.meter.is_some();
+                if is_watched || self.sink.needs_polynomial(source.last_step().to, can_replay) {
+                    source.polynomial(workspace, &mut terms);
                 }
-            }
-            let can_replay = source.step(limit, workspace)?;
-            t = source.last_step().to;
-            terms.clear();
-            crossings.clear();
-            let is_watched = self.events.is_some() || self.meter.is_some();
-            if is_watched || sink.needs_polynomial(t, can_replay) {
-                source.polynomial(workspace, &mut terms);
-            }
-            let step = DenseStep { ends: source.last_step(), terms: &terms };
-            let scanned = self.events.as_mut().map(|events| events.scan(step, y, &mut crossings));
-            let stopped = scanned.unwrap_or(Ok(false));
-            let stop = crossings.last().filter(|_| matches!(stopped, Ok(true)));
-            let end = stop.map_or((t, step.ends.end), |stop| (step.at_share(stop.share, y), y));
-            let report =
-                StepReport { step, crossings: &crossings, stops: stop.is_some(), end, can_replay };
-            self.meter.iter().for_each(|meter| meter(&mut self.balance, source, Some(&report)));
-            sink.step(&report)?;
-            if stopped? {
-                return Ok(crossings.pop());
+                let step = DenseStep { ends: source.last_step(), terms: &terms };
+                self.show(source, step, None, can_replay)?
+            };
+            match halt {
+                Some(Halt { stopped_by: None, .. }) => self.reset(source)?,
+                halt => self.stopped_by = halt.and_then(|halt| halt.stopped_by),
             }
         }
-        Ok(None)
+        Ok(())
     }
 
-    fn announce_parameters(&mut self, source: &dyn Integration<R>, sink: &mut dyn Sink<R>) {
-        sink.parameters(source.last_step().to, source.parameters());
-        self.meter.iter().for_each(|meter| meter(&mut self.balance, source, None));
+    /// Lets the law set the parameters, for which `parameters` is the room.
+    fn control(&mut self, source: &mut dyn Integration<R>, parameters: &mut Vec<R>) -> Halts<R> {
+        let Some((_, law)) = &mut self.plan.control else { return Ok(None) };
+        own_parameters(source).clone_into(parameters);
+        law(self.t, &self.y, parameters);
+        if source.set_parameters(parameters)? {
+            self.announce_parameters(source);
+        }
+        if source.last_step().end == self.y { Ok(None) } else { self.jump(source, Jump::Kink) }
     }
+
+    fn announce_parameters(&mut self, source: &dyn Integration<R>) {
+        self.sink.parameters(self.t, own_parameters(source));
+        self.plan.meter.iter().for_each(|meter| meter(&mut self.balance, source, None));
+    }
+
+    fn reset(&mut self, source: &mut dyn Integration<R>) -> Result<(), Error> {
+        let mut y = self.y.clone();
+        if let Some(events) = &mut self.plan.events {
+            events.reset(&self.crossings, self.t, &mut y)?;
+        }
+        source.restart(self.t, &y);
+        source.check()?;
+        self.jump(source, Jump::Reset).map(drop)
+    }
+
+    /// Shows the jump to the state that `source` has now, as a step that takes no time.
+    fn jump(&mut self, source: &dyn Integration<R>, jump: Jump) -> Halts<R> {
+        let (start, end) = (&self.y.clone(), source.last_step().end);
+        let ends = Step { from: self.t, to: self.t, start, end };
+        self.show(source, DenseStep { ends, terms: &[] }, Some(jump), true)
+    }
+
+    /// Shows a step to the events, and then to the meter and the sink as far as it holds.
+    fn show(
+        &mut self,
+        source: &dyn Integration<R>,
+        step: DenseStep<'_, R>,
+        jump: Option<Jump>,
+        can_replay: bool,
+    ) -> Halts<R> {
+        let Self { plan, sink, balance, crossings, t, y, .. } = self;
+        crossings.clear();
+        let halt = plan.events.as_mut().map_or(Ok(None), |events| events.scan(step, y, crossings));
+        if matches!(halt, Err(Error::PileUp { .. })) {
+            // This step has passed through the wall.
+            return halt;
+        }
+        let halted = halt.as_ref().ok().copied().flatten();
+        let share = halted.map_or(R::ONE, |halt| halt.share);
+        *t = step.at_share(share, y);
+        let stops = halted.is_some_and(|halt| halt.stopped_by.is_some());
+        let report = StepReport { step, jump, crossings, stops, share, end: (*t, y), can_replay };
+        plan.meter.iter().for_each(|meter| meter(balance, source, Some(&report)));
+        sink.step(&report)?;
+        halt
+    }
+}
+
+fn own_parameters<R>(source: &dyn Integration<R>) -> &[R] {
+    source.parameters().get(..source.description().parameters.len()).unwrap_or_default()
 }

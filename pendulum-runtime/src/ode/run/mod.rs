@@ -3,10 +3,12 @@
 mod balance;
 mod driver;
 mod events;
+mod integration;
 mod record;
 mod stream;
 
 pub use balance::EnergyBalance;
-pub use driver::{Ending, Integration, Plan};
-pub use events::{Crossing, Direction};
+pub use driver::{Ending, Plan};
+pub use events::{Action, Crossing, Direction};
+pub use integration::Integration;
 pub use record::{Record, replay};

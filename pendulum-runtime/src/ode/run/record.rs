@@ -4,10 +4,11 @@ use alloc::{vec, vec::Vec};
 use core::marker::PhantomData;
 use core::ops::Range;
 
-use super::driver::{Ending, Integration, Plan, Sink, StepReport};
+use super::Integration;
+use super::driver::{Ending, Plan, Sink, StepReport};
 use super::events::Crossing;
 use crate::model::{Description, Instance, Kernels, Size};
-use crate::ode::{DenseStep, Dynamics, Engine, Grid, Method, Step, out_of_steps};
+use crate::ode::{DenseStep, Dynamics, Engine, Grid, Method, Step, out_of_steps, shortest_step};
 use crate::settings::require;
 use crate::{Error, Real};
 
@@ -32,7 +33,7 @@ pub fn replay<R: Real, E: Kernels<Real = R>, K: Method<R>>(
 #[derive(Clone)]
 struct Kept<R> {
     step: usize,
-    /// The time at θ = 1, which a step that an event stopped does not reach.
+    /// The time at θ = 1, which a step that an event ended does not reach.
     to: R,
     terms: Range<usize>,
 }
@@ -41,7 +42,7 @@ struct Kept<R> {
 #[derive(Clone)]
 pub struct Record<R, S, F, State = <S as Size>::State<R>> {
     pub description: &'static Description,
-    /// The start and the end of each step, or nothing if the run could not start.
+    /// The start and the end of each step, with the time of a jump twice, or nothing if the run could not start.
     pub times: Vec<R>,
     pub states: Vec<State>,
     pub events: Vec<(Crossing<R>, State)>,
@@ -66,7 +67,7 @@ impl<R: Real> Plan<'_, R> {
             if source.settings().max_steps.is_none() { MOST_BYTES } else { usize::MAX };
         source.settings().max_steps.get_or_insert(BUDGET);
         let mut record = Record {
-            description: source.system().description(),
+            description: source.description(),
             times: Vec::with_capacity(256),
             states: Vec::with_capacity(256),
             events: Vec::new(),
@@ -90,8 +91,15 @@ impl<R: Real, S: Size, F> Record<R, S, F> {
         &self.parameters[self.reached(&self.changes, t) * count..][..count]
     }
 
+    /// The same, where a time that misses a sample only by rounding is that sample's.
+    fn parameters_near(&self, t: R) -> &[R] {
+        let (from, to) = self.ends().unwrap_or((t, t));
+        let slack = shortest_step(from.abs().max(t.abs())) * R::from_f32(0.5);
+        self.parameters_inside(if to < from { t - slack } else { t + slack })
+    }
+
     pub fn parameters_at(&self, t: R) -> Result<&[R], Error> {
-        self.require_inside(t).map(|()| self.parameters_inside(t))
+        self.require_inside(t).map(|()| self.parameters_near(t))
     }
 
     fn ends(&self) -> Result<(R, R), Error> {
@@ -125,8 +133,7 @@ impl<R: Real, S: Size, F> Record<R, S, F> {
             let mut values = self.parameters.iter().skip(index).step_by(names.len());
             values.any(|&value| value != self.parameters[index])
         };
-        let values =
-            |index: usize| times.iter().map(|&t| self.parameters_inside(t)[index]).collect();
+        let values = |index: usize| times.iter().map(|&t| self.parameters_near(t)[index]).collect();
         (0..names.len()).filter(changed).map(|index| (names[index], values(index))).collect()
     }
 }
@@ -192,8 +199,8 @@ impl<R: Real, S: Size, F> Sink<R> for Record<R, S, F> {
     }
 
     fn step(&mut self, report: &StepReport<'_, R>) -> Result<(), Error> {
-        let &StepReport { step, crossings, stops, end: (t, y), can_replay } = report;
-        if stops || !can_replay {
+        let &StepReport { step, crossings, stops, share, end: (t, y), can_replay, .. } = report;
+        if share < R::ONE || !can_replay {
             let terms = self.terms.len()..self.terms.len() + step.terms.len();
             self.terms.extend_from_slice(step.terms);
             self.kept.push(Kept { step: self.times.len() - 1, to: step.ends.to, terms });

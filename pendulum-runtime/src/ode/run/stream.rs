@@ -2,7 +2,8 @@
 
 use alloc::vec::Vec;
 
-use super::driver::{Ending, Integration, Plan, Sink, StepReport};
+use super::Integration;
+use super::driver::{Ending, Plan, Sink, StepReport};
 use crate::ode::{DenseStep, Grid};
 use crate::{Error, Real};
 
@@ -73,14 +74,14 @@ impl<R: Real> Sink<R> for Stream<'_, R> {
     }
 
     fn step(&mut self, report: &StepReport<'_, R>) -> Result<(), Error> {
-        let &StepReport { step, crossings, stops, end: (t, y), .. } = report;
+        let &StepReport { step, jump, crossings, stops, end: (t, y), .. } = report;
         for crossing in crossings {
             self.sample_until(crossing.t, step);
             step.at_share(crossing.share, &mut self.y);
             (self.observer)(crossing.t, &self.y, Some(crossing.event));
         }
         self.sample_until(t, step);
-        if (self.samples.is_none() || stops) && self.reported != t {
+        if (self.samples.is_none() || stops) && (self.reported != t || jump.is_some()) {
             (self.observer)(t, y, None);
             self.reported = t;
         }

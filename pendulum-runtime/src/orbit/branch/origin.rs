@@ -140,6 +140,7 @@ pub fn hopf(hopf: &Hopf, range: &Range, tolerance: f64) -> Result<Fork, Error> {
         return Err(Error::cannot(TASK, "the point is not a Hopf point"));
     }
     tangent.field.system.require_autonomous("the continuation from a Hopf point")?;
+    tangent.field.system.description.require_no_contacts()?;
     tangent.field.set(range, range.require(parameter)?);
     tangent.field.check(0.0, &state)?;
     let eigen = Eigen::new(&tangent.jacobian(0.0, &state))?;

@@ -12,7 +12,7 @@ use super::scheme::Scheme;
 use super::{Collocation, Sensitivity};
 use crate::Error;
 use crate::model::along;
-use crate::numerics::{Matrix, RowMatrix, Vector, mul_add, padded};
+use crate::numerics::{Matrix, RowMatrix, mul_add, padded};
 use crate::orbit::motion::Motion;
 use crate::orbit::variational::Variational;
 use crate::scalar::{Gradient, Isa, Job, dispatch};
@@ -180,7 +180,7 @@ impl<'a, const M: usize> Intervals<'a, M> {
     pub fn integrated(&self, states: &[f64], [from, to]: [f64; 2]) -> Result<Response, Error> {
         let Collocation { tangent, units, .. } = self.collocation;
         let (d, frequency) = (units.len(), self.collocation.frequency());
-        let (n, width) = (d / 2, d + self.sensitivities.len() + 1);
+        let width = d + self.sensitivities.len() + 1;
         let mut system = Variational::new(tangent, units, d);
         system.drag = self.drag * frequency;
         self.sensitivities.iter().for_each(|by| system.drive(by.parameter, by.drag * frequency));
@@ -188,19 +188,18 @@ impl<'a, const M: usize> Intervals<'a, M> {
         let columns = [start.as_slice(), Matrix::from_diagonal(units).as_slice()].concat();
         let steps = self.collocation.steps_over((to - from) * self.period);
         let mut motion = Motion::new(system, first, &columns, steps);
-        let velocity = |t: f64, x: &[f64]| {
-            let mut velocity = tangent.field.at(t, x);
-            (n..d).for_each(|i| velocity[i] -= self.drag * frequency * x[i]);
-            velocity.component_div(units)
-        };
         // A new period moves both ends of the interval in time, which matters only if it is forced.
         let origin = if self.collocation.is_forced() { 0.0 } else { first };
-        let leaving: Vector = velocity(first, start.as_slice()) * (first - origin);
+        let leaving = motion.velocity().component_div(units) * (first - origin);
         let mut response = RowMatrix::zeros(M * d, width);
         for i in 0..M {
             let t = self.period * (from + self.scheme.points[i] * (to - from));
-            let y = motion.advance(t)?;
-            let arriving = velocity(t, &y[..d]) * (t - origin);
+            let mut y = motion.advance(t)?;
+            if i + 1 == M {
+                motion.hand_over(self.collocation.physical(&states[M * d..][..d]).as_slice());
+                y = motion.columns();
+            }
+            let arriving = motion.velocity().component_div(units) * (t - origin);
             for e in 0..d {
                 let row = &mut response[i * d + e];
                 (0..width - 1).for_each(|j| row[j] = y[(j + 1) * d + e] / units[e]);

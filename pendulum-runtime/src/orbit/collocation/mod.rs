@@ -82,6 +82,8 @@ pub struct Collocation {
     pub tangent: TangentField,
     pub inverse_dynamics: Kernel<Gradient>,
     pub regime: Regime,
+    /// Whether the energy of a conservative regime only picks the orbit, and varies along it.
+    pub energy_varies: bool,
     pub varied: Vec<Range>,
     /// A length that no force depends on, such as a free cart's, and its mean.
     pub held: Option<(usize, f64)>,
@@ -114,6 +116,7 @@ impl Collocation {
             tangent,
             inverse_dynamics,
             regime,
+            energy_varies: false,
             varied: Vec::new(),
             shift: Vector::zeros(near.len()),
             steps: Steps { max_steps: Some(200_000), ..Steps::new(1e-12) },
@@ -177,7 +180,7 @@ impl Collocation {
     pub fn value(&self, range: &Range) -> Result<f64, Error> {
         match (range.parameter, self.regime) {
             (Some(index), _) => Ok(self.tangent.field.system.parameters[index]),
-            (None, Regime::Conservative(energy)) => Ok(energy),
+            (None, Regime::Conservative(energy)) if !self.energy_varies => Ok(energy),
             (None, _) => {
                 let reason = "only a conservative model has a family; use `continuation`";
                 Err(Error::cannot("follow the orbits", reason))
@@ -193,7 +196,7 @@ impl Collocation {
     }
 
     /// In natural units.
-    fn drag(&self, profile: &Profile) -> f64 {
+    pub fn drag(&self, profile: &Profile) -> f64 {
         if self.is_conservative() { profile.unknowns[1] } else { 0.0 }
     }
 

@@ -86,7 +86,7 @@ impl Collocation {
             if let Some((i, _)) = self.held {
                 trivial.push((0..d).map(|j| f64::from(i == j)).collect());
             }
-            if self.is_conservative() {
+            if self.is_conservative() && !self.energy_varies {
                 let gradient =
                     self.tangent.energy_gradient(self.physical(profile.corner(k)).as_slice());
                 trivial.push(gradient.component_mul(&self.units).data.into());

@@ -5,7 +5,9 @@ use super::multipliers::Measured;
 use super::scheme::LESSER;
 use super::{Collocation, Linearization, Profile};
 use crate::Error;
+use crate::model::Switch;
 use crate::numerics::largest;
+use crate::ode::{Piecewise, is_same_side};
 use crate::orbit::floquet::Floquet;
 
 /// A solution on one mesh.
@@ -43,8 +45,9 @@ impl Collocation {
             (_, true) => 5,
             _ => 10,
         };
+        let has_kinks = description.kinked || description.switches.contains(&Switch::Timed);
         for round in 1..=2 * patience {
-            let could_be_rough = description.kinked && !self.resolution.is_rough;
+            let could_be_rough = has_kinks && !self.resolution.is_rough;
             let converged = match newton(self, guess.clone()) {
                 Err(Error::NoConvergence { .. }) if could_be_rough => {
                     guess = self.roughened(&guess);
@@ -80,18 +83,27 @@ impl Collocation {
         Err(refusal.shown_by("the last one's size", None, guess.intervals() as f64))
     }
 
-    /// Whether the integrator agrees with each interval. It looks at more states than the points are,
-    /// between which a link could touch an elastic stop unseen.
+    /// Whether the integrator agrees with each interval, and meets no switch. Between the points, a
+    /// pulse could pass or a link touch an elastic stop unseen.
     fn is_confirmed(&self, profile: &Profile) -> bool {
         let period = self.period(profile);
         let allowed = 30.0 * self.steps.tolerance * (1.0 + largest(profile.states.iter().copied()));
+        let mut first_sides = None;
         (0..profile.intervals()).all(|k| {
             let (start, end) = (self.physical(profile.corner(k)), profile.corner(k + 1));
             let mut motion =
                 self.motion(period * profile.mesh[k], start.as_slice(), period * profile.width(k));
-            motion.advance(period * profile.mesh[k + 1]).is_ok_and(|found| {
-                (0..end.len()).all(|i| (found[i] / self.units[i] - end[i]).abs() <= allowed)
-            })
+            let to = period * profile.mesh[k + 1];
+            while motion.time() != to {
+                let has_stepped = motion.step(to).is_ok();
+                let sides = motion.integrator.system.sides();
+                let first: &Vec<f64> = first_sides.get_or_insert_with(|| sides.to_vec());
+                if !(has_stepped && sides.iter().zip(first).all(|(&a, &b)| is_same_side(a, b))) {
+                    return false;
+                }
+            }
+            let found = motion.columns();
+            (0..end.len()).all(|i| (found[i] / self.units[i] - end[i]).abs() <= allowed)
         })
     }
 

@@ -1,5 +1,6 @@
 //! A model as a picture: its support, links, springs and forces.
 
+mod contacts;
 mod parts;
 mod proportions;
 mod sketch;

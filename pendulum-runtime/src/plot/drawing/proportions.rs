@@ -90,6 +90,10 @@ impl Proportions {
                 if sprung {
                     hold([pose.pivot[0] + self.cart_wall, y]);
                 }
+                if self.description.contacts.first().is_some_and(|contact| contact.coordinate == 0)
+                {
+                    (0..2).for_each(|end| hold([x + self.cart_ends[end] + pose.limits[0][end], y]));
+                }
             }
             if self.description.links.iter().any(|link| link.restrained) {
                 hold([self.guide, y]);

@@ -36,23 +36,38 @@ impl Proportions {
         sketch.restraints();
         sketch.links();
         sketch.joints();
+        sketch.contacts();
         sketch.forces();
         sketch.shapes.into_iter().filter_map(|shape| shape.clipped(view.frame)).collect()
     }
 }
 
-struct Sketch<'a> {
-    model: &'a Proportions,
-    pose: Pose<'a, f64>,
-    view: &'a View,
+pub(super) struct Sketch<'a> {
+    pub model: &'a Proportions,
+    pub pose: Pose<'a, f64>,
+    pub view: &'a View,
     /// The model's reach, a typical link and the heaviest bob's width, in pixels.
     reach: f64,
-    link: f64,
-    bob: f64,
-    shapes: Vec<Shape>,
+    pub link: f64,
+    pub bob: f64,
+    pub shapes: Vec<Shape>,
 }
 
 impl Sketch<'_> {
+    /// Half of the cart's height, and the drop from its middle to the rail.
+    pub fn cart_heights(&self) -> [f64; 2] {
+        [0.055 * self.reach, 0.1 * self.reach]
+    }
+
+    pub fn link_width(&self, index: usize) -> f64 {
+        let link = self.model.description.links[index];
+        if link.rigid || link.driven { (0.55 * self.bob).max(4.0) } else { self.rod_width() }
+    }
+
+    fn rod_width(&self) -> f64 {
+        (0.14 * self.bob).clamp(1.2, 2.6)
+    }
+
     fn support(&mut self) {
         let (description, view) = (self.model.description, self.view);
         let roots = description.links.iter().zip(self.pose.hinges);
@@ -66,8 +81,8 @@ impl Sketch<'_> {
         let [x, y] = self.pose.support;
         let [left, right] = self.model.cart_ends.map(|end| view.place([x + end, y])[0]);
         let middle = view.place([x, y])[1];
-        let (half, wheel) = (0.055 * self.reach, 0.06 * self.reach);
-        let rail = middle + half + 0.75 * wheel;
+        let ([half, drop], wheel) = (self.cart_heights(), 0.06 * self.reach);
+        let rail = middle + drop;
         self.shapes.extend(parts::ground([view.frame.left, rail], [view.frame.right, rail]));
         if sprung {
             let wall = view.place([self.pose.pivot[0] + self.model.cart_wall, y])[0];
@@ -118,14 +133,14 @@ impl Sketch<'_> {
             if self.link < SHORTEST_DETAILED && !link.driven {
                 thread.push(ends);
             } else if link.rigid || link.driven {
-                let (color, width) = (link_color(description, index), (0.55 * self.bob).max(4.0));
+                let (color, width) = (link_color(description, index), self.link_width(index));
                 self.shapes.push(Pen::solid(color, width).draw(vec![ends.clone()]));
                 self.shapes.push(Pen::solid(color.lighter(0.6), width - 2.4).draw(vec![ends]));
             } else {
                 rods.push(ends);
             }
         }
-        self.shapes.push(Pen::solid(INK, (0.14 * self.bob).clamp(1.2, 2.6)).draw(rods));
+        self.shapes.push(Pen::solid(INK, self.rod_width()).draw(rods));
         self.shapes.push(Pen::solid(Color::BLUE, 2.4).draw(thread));
     }
 

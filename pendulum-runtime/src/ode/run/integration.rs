@@ -1,0 +1,105 @@
+//! An integrator without its types, so that the loop of a run is compiled once.
+
+use alloc::vec::Vec;
+
+use crate::model::{Description, Kernels};
+use crate::ode::{
+    Dynamics, Engine, Integrator, Jump, Piecewise, SecondOrder, Statistics, Step, Workspace,
+};
+use crate::settings::Steps;
+use crate::{Error, Real};
+
+/// Its times are the model's. [`Integrator`] says what each call does.
+pub trait Integration<R> {
+    fn description(&self) -> &'static Description;
+    fn last_step(&self) -> Step<'_, R>;
+    fn statistics(&self) -> Statistics;
+    fn settings(&mut self) -> &mut Steps<R>;
+    fn check(&mut self) -> Result<(), Error>;
+    /// Takes a step, and returns whether it can be replayed.
+    fn step(
+        &mut self,
+        limit: R,
+        workspace: &mut dyn Workspace<R>,
+        terms: &mut Vec<R>,
+    ) -> Result<bool, Error>;
+    fn polynomial(&mut self, workspace: &mut dyn Workspace<R>, terms: &mut Vec<R>);
+
+    // The rest serves control laws, resets and the energy balance, which only a model's own run has.
+
+    /// Those of the present piece, which start with the user's.
+    fn parameters(&self) -> &[R] {
+        &[]
+    }
+
+    fn set_parameters(&mut self, _values: &[R]) -> Result<bool, Error> {
+        Ok(false)
+    }
+
+    fn next_jump(&mut self, _limit: R) -> Result<Option<Jump>, Error> {
+        Ok(None)
+    }
+
+    fn restart(&mut self, _t: R, _y: &[R]) {}
+
+    fn accelerations(&self, _t: R, _y: &[R], _out: &mut [R]) {}
+}
+
+impl<R: Real, E: Kernels<Real = R>, G: Engine<R, Dynamics<E>>> Integration<R>
+    for Integrator<R, Dynamics<E>, G>
+{
+    fn description(&self) -> &'static Description {
+        self.system.description()
+    }
+
+    fn last_step(&self) -> Step<'_, R> {
+        let (system, step) = (&self.system, self.cursor.step());
+        Step { from: system.time(step.from), to: system.time(step.to), ..step }
+    }
+
+    fn statistics(&self) -> Statistics {
+        self.cursor.statistics
+    }
+
+    fn settings(&mut self) -> &mut Steps<R> {
+        &mut self.cursor.settings
+    }
+
+    fn check(&mut self) -> Result<(), Error> {
+        self.check()
+    }
+
+    fn step(
+        &mut self,
+        limit: R,
+        workspace: &mut dyn Workspace<R>,
+        terms: &mut Vec<R>,
+    ) -> Result<bool, Error> {
+        self.dense_step(limit - self.system.origin, workspace, terms)?;
+        Ok(self.engine.can_replay() && !self.system.is_piecewise())
+    }
+
+    fn polynomial(&mut self, workspace: &mut dyn Workspace<R>, terms: &mut Vec<R>) {
+        self.polynomial(workspace, terms);
+    }
+
+    fn parameters(&self) -> &[R] {
+        self.system.model.parameters()
+    }
+
+    fn set_parameters(&mut self, values: &[R]) -> Result<bool, Error> {
+        self.set_parameters(values)
+    }
+
+    fn next_jump(&mut self, limit: R) -> Result<Option<Jump>, Error> {
+        self.next_jump(limit - self.system.origin)
+    }
+
+    fn restart(&mut self, t: R, y: &[R]) {
+        self.restart(t - self.system.origin, y);
+    }
+
+    fn accelerations(&self, t: R, y: &[R], out: &mut [R]) {
+        self.system.model.accelerations(t, y, out);
+    }
+}
