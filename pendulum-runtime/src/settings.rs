@@ -93,12 +93,13 @@ impl<R: Real> Steps<R> {
         self.absolute_tolerance.map_or(R::ONE, |absolute| absolute / self.tolerance)
     }
 
-    /// With this tolerance, and the same unit.
-    #[inline]
-    pub fn loosened(self, tolerance: R) -> Self {
+    /// Takes this tolerance with the same unit, and returns the settings from before.
+    #[cold]
+    #[must_use]
+    pub fn loosen(&mut self, tolerance: R) -> Self {
         let absolute_tolerance =
             self.absolute_tolerance.map(|absolute| absolute * (tolerance / self.tolerance));
-        Self { tolerance, absolute_tolerance, ..self }
+        core::mem::replace(self, Self { tolerance, absolute_tolerance, ..*self })
     }
 
     #[inline]

@@ -54,10 +54,10 @@ pub fn derive(model: &Model) -> Mechanics {
         [false, true].map(|is_piece| [smooth.clone(), loads::friction(model, is_piece)].concat());
     let closed_form = lagrange::derive(model, &steps, written);
     let Some(piece) = Piece::new(model, &locked_steps) else {
-        return equations(model, None, steps, closed_form, true);
+        return equations(model, None, &steps, closed_form, true);
     };
-    let mut whole = equations(model, None, steps, closed_form, false);
-    let mut locked = equations(model, Some(&piece), locked_steps, None, true);
+    let mut whole = equations(model, None, &steps, closed_form, false);
+    let mut locked = equations(model, Some(&piece), &locked_steps, None, true);
     whole.description.switches.clone_from(&locked.description.switches);
     whole.description.bases.clone_from(&locked.description.bases);
     whole.description.periodic.clone_from(&locked.description.periodic);
@@ -73,20 +73,20 @@ pub fn derive(model: &Model) -> Mechanics {
 fn equations(
     model: &Model,
     piece: Option<&Piece>,
-    steps: Vec<Vec<Action>>,
+    steps: &[Vec<Action>],
     closed_form: Option<ClosedForm>,
     is_integrated: bool,
 ) -> Mechanics {
     let taylor = (model.taylor && is_integrated)
-        .then(|| taylor::derive(model, piece, &steps, closed_form.as_ref()));
+        .then(|| taylor::derive(model, piece, steps, closed_form.as_ref()));
     let graph = Graph::new();
     let tree = Tree::new(&graph, model, piece, Purpose::Values);
 
     // The routes come first, so that no other sweep takes over nodes from their steps.
-    let wrenches = Wrenches::gather(&tree, &steps, |action| action.forces(&tree));
+    let wrenches = Wrenches::gather(&tree, steps, |action| action.forces(&tree));
     let routes = routes::all(&tree, &wrenches, closed_form.as_ref());
     let reactions = newton_euler::inverse_dynamics(&tree, &wrenches);
-    let momenta = newton_euler::momenta(&tree, &steps);
+    let momenta = newton_euler::momenta(&tree, steps);
     let mass = match &closed_form {
         Some(form) => nodes(full(&dense::ClosedFormImport::new(&tree, form).mass())),
         None if wrenches.resist_acceleration() => {
@@ -96,7 +96,7 @@ fn equations(
         }
         None => nodes(newton_euler::mass_times(&tree)),
     };
-    let energies = [energy::kinetic(&tree, &steps), energy::potential(&tree, &steps)];
+    let energies = [energy::kinetic(&tree, steps), energy::potential(&tree, steps)];
     let limits = || steps.iter().flatten().filter_map(|action| action.limit.as_ref());
     let each = |stage, node| {
         graph.step(stage);
@@ -115,7 +115,7 @@ fn equations(
         shaping: shaping_parameters(&tree),
         ..model.description()
     };
-    let powers = [energy::applied_power(&tree, &steps), energy::support_power(&tree, &reactions)];
+    let powers = [energy::applied_power(&tree, steps), energy::support_power(&tree, &reactions)];
     let mut quantities = vec![
         (Role::Energies, nodes(energies)),
         (Role::MassMatrix, mass),
@@ -123,7 +123,7 @@ fn equations(
         (Role::HingeForces, nodes(reactions.forces.iter().flat_map(|force| force.parts()))),
         (Role::Momenta, nodes(momenta)),
         (Role::Powers, nodes(powers)),
-        (Role::Pose, pose(&tree, &steps, &mut description.pose)),
+        (Role::Pose, pose(&tree, steps, &mut description.pose)),
         (Role::Pivots, routes.pivots.clone()),
         (Role::Margins, limits().map(|limit| each("limit", limit.margin)).collect()),
         (Role::Bounds, model.bounds.iter().map(|bound| each("bound", bound.value)).collect()),

@@ -191,7 +191,7 @@ impl Parser<'_> {
 
     fn stops(&mut self, cursor: &mut Cursor) -> Expression {
         let place = cursor.place();
-        let fields = self.fields(cursor, &["min", "max", "restitution"], "the stops");
+        let fields = self.fields(cursor, &["min", "max", "restitution"], "`stops`");
         if fields.is_none() {
             cursor.skip_item();
         }

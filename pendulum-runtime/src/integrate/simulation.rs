@@ -7,8 +7,8 @@ use super::trajectory::Replay;
 use super::{Direction, Method, Point, Summary, Trajectory};
 use crate::compiled::Compiled;
 use crate::model::{Fixed, Instance, Kernels, Rows, Size};
-use crate::ode::run::{Action, Ending, Plan, replay};
-use crate::ode::{Integrator, ModelIntegrator};
+use crate::ode::Integrator;
+use crate::ode::run::{Action, Ending, Integration, Plan, replay};
 use crate::settings::{Steps, debug_summary, options};
 use crate::{Equations, Model, Outcome, Real, State, finished};
 
@@ -173,10 +173,9 @@ impl<'a, E: Equations<N>, const N: usize, K: Method<E::Real>> Simulation<'a, E, 
     /// hard spring reaches its limit, or the steps grow too short or too many. The error holds
     /// the trajectory so far.
     pub fn run(self) -> Outcome<Trajectory<E::Real, N>> {
-        let (mut integrator, plan) = self.launch();
         let replay: Replay<E::Real> =
             |parameters, step| replay::<_, _, K>(Compiled::<E, N>(PhantomData), parameters, step);
-        let (record, ending) = plan.record(&mut integrator, replay);
+        let (record, ending) = self.launch(|plan, integrator| plan.record(integrator, replay));
         finished(Trajectory::new(record, summary(&ending)), ending.failure)
     }
 
@@ -208,18 +207,24 @@ impl<'a, E: Equations<N>, const N: usize, K: Method<E::Real>> Simulation<'a, E, 
         interval: Option<E::Real>,
         mut observer: impl FnMut(&Point<E::Real, N>),
     ) -> Outcome<Summary<E::Real, N>> {
-        let (mut integrator, plan) = self.launch();
         let mut observer =
             |t, y: &[E::Real], event| observer(&Point { t, state: Fixed::state(y), event });
-        let ending = plan.stream(&mut integrator, interval, &mut observer);
+        let ending =
+            self.launch(|plan, integrator| plan.stream(integrator, interval, &mut observer));
         finished(summary(&ending), ending.failure)
     }
 
-    fn launch(self) -> (ModelIntegrator<Compiled<E, N>, K>, Plan<'a, E::Real>) {
+    /// A frame of its own keeps a small model's integrator within 4 KiB of its kernels' stack. At that
+    /// distance the processor takes loads from one for stores to the other, and steps take 15% longer.
+    #[inline(never)]
+    fn launch<T>(
+        self,
+        run: impl FnOnce(Plan<'a, E::Real>, &mut dyn Integration<E::Real>) -> T,
+    ) -> T {
         let Self { model, start: (t, State { q, v }), method, settings, plan } = self;
         let mut integrator = Integrator::of(&model, method, t, [q, v].as_flattened(), settings);
         integrator.shift_clock(plan.to);
-        (integrator, plan)
+        run(plan, &mut integrator)
     }
 }
 

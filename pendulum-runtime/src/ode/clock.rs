@@ -15,14 +15,14 @@ const INTERVAL: usize = 4;
 pub struct ClockNoise<R>(R);
 
 impl<R: Real> ClockNoise<R> {
-    /// The tolerance for the next step toward `limit`.
+    /// The tolerance for the next step toward `limit`, if it has to give way.
     #[inline]
     pub fn tolerance<Y: Piecewise<R>>(
         &mut self,
         system: &Y,
         cursor: &mut Cursor<R, Y::Size>,
         limit: R,
-    ) -> Result<R, Error> {
+    ) -> Result<Option<R>, Error> {
         let (tolerance, last) = (cursor.settings.tolerance, (cursor.t - cursor.previous_t).abs());
         let is_coarse = system.tick(cursor.t) > R::from_f32(16.0) * tolerance * last;
         // While steps reach their limits, noise is not what keeps them short.
@@ -31,7 +31,7 @@ impl<R: Real> ClockNoise<R> {
         } else if self.0 > R::ZERO {
             self.0 *= R::from_f32(0.95);
         }
-        Ok(if self.0 > tolerance { self.0 } else { tolerance })
+        Ok((self.0 > tolerance).then_some(self.0))
     }
 
     #[cold]

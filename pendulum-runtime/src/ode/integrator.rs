@@ -143,16 +143,15 @@ impl<R: Real, Y: Piecewise<R>, G: Engine<R, Y>> Integrator<R, Y, G> {
         workspace: &mut dyn Workspace<R>,
     ) -> Result<(), Error> {
         let Self { system, engine, cursor, chatter, clock_noise, .. } = self;
-        let (is_adaptive, wanted) = (engine.fixed_step().is_none(), cursor.settings);
+        let is_adaptive = engine.fixed_step().is_none();
         if is_adaptive && cursor.continues {
             chatter.watch(system, cursor)?;
         }
         let is_timed = is_adaptive && system.description().time_dependent;
-        if is_timed {
-            cursor.settings = wanted.loosened(clock_noise.tolerance(system, cursor, limit)?);
-        }
+        let noise = if is_timed { clock_noise.tolerance(system, cursor, limit)? } else { None };
+        let wanted = noise.map(|noise| cursor.settings.loosen(noise));
         let outcome = engine.step(Context { system, cursor, workspace }, limit);
-        if is_timed {
+        if let Some(wanted) = wanted {
             cursor.settings = wanted;
         }
         outcome.map_err(|error| explain(system, cursor, error, limit))

@@ -62,8 +62,8 @@ fn a_joint_breaks_away_when_the_load_reaches_the_friction() {
 fn a_controller_breaks_a_joint_away_and_lets_it_stick() {
     let mut model = Rubbing { c: 0.0, f: 1.0, u: 0.0, ramp: 0.0, ..Rubbing::default() };
     let run = model.simulate(State::at_rest([0.0]), 0.0, 5.0);
-    let torques = [1.0, 3.0, 0.0, 0.0, -1.0];
-    let run = run.control(&mut model, 1.0, |model, t, _| model.u = torques[t as usize]);
+    let mut torques = [1.0, 3.0, 0.0, 0.0, -1.0].into_iter();
+    let run = run.control(&mut model, 1.0, |model, _, _| model.u = torques.next().unwrap());
     let run = run.run().unwrap();
     assert_eq!(run.at(1.0).unwrap(), State::at_rest([0.0]));
     assert_close(&flat(run.last()), &[3.0, 0.0], 1e-10);

@@ -86,14 +86,14 @@ fn friction_stops_and_jolts_are_refused() {
     pendulum! { struct Rubbing; root: x { friction: 0.1 } }
     pendulum! { struct Walled; root: x { stops: { min: -0.1 } } }
     pendulum! { struct Jolted; period: 2 * pi; pivot: { x: abs(sin(t)) }; root: x { damper: 1 } }
-    fn causes<M: Model<1, Real = f64>>(model: M) -> [Error; 2] {
-        let start = State::at_rest([0.3]);
+    fn causes<M: Model<1, Real = f64> + Default>() -> [Error; 2] {
+        let (model, start) = (M::default(), State::at_rest([0.3]));
         [
             model.periodic_orbit(start, TAU).run().unwrap_err(),
             model.lyapunov(start, 0.0, 10.0).run().unwrap_err().into(),
         ]
     }
-    let all = [causes(Rubbing::default()), causes(Walled::default()), causes(Jolted::default())];
+    let all = [causes::<Rubbing>(), causes::<Walled>(), causes::<Jolted>()];
     for (causes, word) in all.into_iter().zip(["friction", "stops", "kink"]) {
         for cause in causes {
             assert!(matches!(cause, Error::NotApplicable { .. }), "{cause}");

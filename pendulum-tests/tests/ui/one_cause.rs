@@ -14,7 +14,7 @@ pendulum! {
     struct Recovered;
     zero: 1,
     /// The arm.
-    root: arm { /** Heavy. */ mass: 2, friction: 1, damper: 1 };
+    root: arm { /** Heavy. */ mass: 2, damping: 1, damper: 1 };
     let a = a + 1;
     potential: wind + 2pi + hand.x;
 }

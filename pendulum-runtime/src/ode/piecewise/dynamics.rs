@@ -172,38 +172,48 @@ impl<R: Real, E: Kernels<Real = R>> Dynamics<E> {
     /// Takes up other values of the user's parameters in the course of a motion.
     ///
     /// A change of a mass keeps the rates. A change of a prescribed rate keeps the momenta.
+    #[inline(always)]
     pub fn continue_with(
         &mut self,
-        model: Instance<E>,
+        mut model: Instance<E>,
         t: R,
         ahead: R,
         y: &mut [R],
     ) -> Result<(), Error> {
+        let differs =
+            |&&index: &&usize| self.model.parameters()[index] != model.parameters()[index];
+        if let Some(&changed) = self.description().shaping.iter().find(differs) {
+            model = self.reshaped(model, changed, [t, ahead], y)?;
+        }
+        self.model = model;
+        Ok(())
+    }
+
+    /// The same, where the parameter `changed` places the support or a link.
+    #[cold]
+    fn reshaped(
+        &self,
+        model: Instance<E>,
+        changed: usize,
+        [t, ahead]: [R; 2],
+        y: &mut [R],
+    ) -> Result<Instance<E>, Error> {
         let (description, old) = (self.description(), self.model.parameters());
         let mut next = Self { model, origin: self.origin };
-        let differs = |&&index: &&usize| old[index] != next.model.parameters()[index];
-        if let Some(&changed) = description.shaping.iter().find(differs) {
-            let mut before = next.model.copy_parameters();
-            description.shaping.iter().for_each(|&index| before.as_mut()[index] = old[index]);
-            if next.is_piecewise() {
-                next.lock(Switch::Timed, t + ahead, y);
-            }
-            if let Some((link, distance)) =
-                next.model.displaced(before.as_ref(), self.time(t), y, self.slack(t))
-            {
-                let (t, parameter) = (self.time(t).to_f64(), Some(description.parameters[changed]));
-                return Err(Error::PositionJump {
-                    link,
-                    distance: distance.to_f64(),
-                    t,
-                    parameter,
-                });
-            }
-            if E::MAY_BE_DRIVEN {
-                next.jolt(before.as_ref(), t, y);
-            }
+        let mut before = next.model.copy_parameters();
+        description.shaping.iter().for_each(|&index| before.as_mut()[index] = old[index]);
+        if next.is_piecewise() {
+            next.lock(Switch::Timed, t + ahead, y);
         }
-        *self = next;
-        Ok(())
+        if let Some((link, distance)) =
+            next.model.displaced(before.as_ref(), self.time(t), y, self.slack(t))
+        {
+            let (t, parameter) = (self.time(t).to_f64(), Some(description.parameters[changed]));
+            return Err(Error::PositionJump { link, distance: distance.to_f64(), t, parameter });
+        }
+        if E::MAY_BE_DRIVEN {
+            next.jolt(before.as_ref(), t, y);
+        }
+        Ok(next.model)
     }
 }

@@ -110,34 +110,42 @@ struct Run<'a, 'b, R> {
 }
 
 impl<R: Real> Run<'_, '_, R> {
-    fn drive(&mut self, source: &mut dyn Integration<R>) -> Result<(), Error> {
+    /// Checks everything, and returns the times of the controller's samples.
+    #[inline(never)]
+    fn start(&mut self, source: &mut dyn Integration<R>) -> Result<Option<Grid<R>>, Error> {
         let (from, to) = (self.t, self.plan.to);
         require_times(from, to)?;
         source.check()?;
         let period = self.plan.control.as_ref().map(|control| control.0);
         let samples = period.map(|period| Grid::checked("the control period", from, to, period));
-        let mut samples = samples.transpose()?;
+        let samples = samples.transpose()?;
         if let Some(events) = &mut self.plan.events {
             events.start(from, &self.y, to)?;
         }
         self.sink.start(from, &self.y)?;
         self.announce_parameters(source);
+        Ok(samples)
+    }
 
+    fn drive(&mut self, source: &mut dyn Integration<R>) -> Result<(), Error> {
+        let (mut samples, to) = (self.start(source)?, self.plan.to);
         let (workspace, mut terms, mut parameters) = (&mut Vec::new(), Vec::new(), Vec::new());
-        let mut limit = from;
+        let (mut limit, is_piecewise) = (self.t, source.description().guards() > 0);
         while self.t != to && self.stopped_by.is_none() {
             let halt = if self.t == limit {
                 limit = samples.as_mut().map_or(to, Grid::advance);
                 self.control(source, &mut parameters)?
-            } else if let Some(jump) = source.next_jump(limit)? {
+            } else if is_piecewise && let Some(jump) = source.next_jump(limit)? {
                 self.jump(source, jump)?
             } else {
                 let can_replay = source.step(limit, workspace, &mut terms)?;
                 let is_watched = self.plan.events.is_some() || self.plan.meter.is_some();
-                if is_watched || self.sink.needs_polynomial(source.last_step().to, can_replay) {
+                let mut ends = source.last_step();
+                if is_watched || self.sink.needs_polynomial(ends.to, can_replay) {
                     source.polynomial(workspace, &mut terms);
+                    ends = source.last_step();
                 }
-                let step = DenseStep { ends: source.last_step(), terms: &terms };
+                let step = DenseStep { ends, terms: &terms };
                 self.show(source, step, None, can_replay)?
             };
             match halt {
@@ -164,6 +172,7 @@ impl<R: Real> Run<'_, '_, R> {
         self.plan.meter.iter().for_each(|meter| meter(&mut self.balance, source, None));
     }
 
+    #[inline(never)]
     fn reset(&mut self, source: &mut dyn Integration<R>) -> Result<(), Error> {
         let mut y = self.y.clone();
         if let Some(events) = &mut self.plan.events {
@@ -175,6 +184,7 @@ impl<R: Real> Run<'_, '_, R> {
     }
 
     /// Shows the jump to the state that `source` has now, as a step that takes no time.
+    #[inline(never)]
     fn jump(&mut self, source: &dyn Integration<R>, jump: Jump) -> Halts<R> {
         let (start, end) = (&self.y.clone(), source.last_step().end);
         let ends = Step { from: self.t, to: self.t, start, end };
@@ -182,6 +192,7 @@ impl<R: Real> Run<'_, '_, R> {
     }
 
     /// Shows a step to the events, and then to the meter and the sink as far as it holds.
+    #[inline(always)]
     fn show(
         &mut self,
         source: &dyn Integration<R>,

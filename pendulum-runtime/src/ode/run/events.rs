@@ -34,6 +34,7 @@ pub struct Crossing<R> {
 type Hits<R> = Vec<Crossing<R>>;
 pub type Halts<R> = Result<Option<Halt<R>>, Error>;
 type Function<'a, R> = Box<dyn FnMut(R, &[R]) -> R + 'a>;
+type Change<'a, R> = Box<dyn FnMut(R, &mut [R]) + 'a>;
 
 /// A value within this many times its rounding has not left 0.
 const NEAR: f32 = 64.0;
@@ -45,7 +46,7 @@ pub enum Action<'a, R> {
     Record,
     Stop,
     /// Changes the state at this time.
-    Reset(Box<dyn FnMut(R, &mut [R]) + 'a>),
+    Reset(Change<'a, R>),
 }
 
 pub struct Event<'a, R> {

@@ -54,6 +54,10 @@ impl<R: Real, E: Kernels<Real = R>, G: Engine<R, Dynamics<E>>> Integration<R>
 
     fn last_step(&self) -> Step<'_, R> {
         let (system, step) = (&self.system, self.cursor.step());
+        if system.origin == R::ZERO {
+            // The sums would load both times at once, which stalls on the stores that have just set them.
+            return step;
+        }
         Step { from: system.time(step.from), to: system.time(step.to), ..step }
     }
 
