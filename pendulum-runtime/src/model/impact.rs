@@ -23,12 +23,14 @@ struct Strike<R> {
     /// The change in its rate if the stop gives an impulse, and whether it does.
     jump: R,
     is_active: bool,
+    /// The speed that counts as none.
+    slack: R,
 }
 
 /// The bounce that is too small to follow.
 #[derive(Clone, Copy)]
 pub struct LastBounce<R> {
-    pub height: R,
+    pub height: Resolution<R>,
     pub duration: R,
 }
 
@@ -48,17 +50,17 @@ impl<R: Real> Joint<R> {
 
     fn is_faint(&self, speed: R, normal: R, last: LastBounce<R>) -> bool {
         let pull = self.pull(normal);
-        speed * speed <= pull * last.height || speed <= pull * last.duration
+        speed * speed <= pull * last.height.distance(self) || speed <= pull * last.duration
     }
 }
 
 impl<R: Real, E: Kernels<Real = R>> Instance<E> {
     /// Fails if a joint is beyond a stop by more than `slack`.
-    pub fn check_stops(&self, t: R, y: &[R], slack: R) -> Result<(), Error> {
+    pub fn check_stops(&self, t: R, y: &[R], slack: Resolution<R>) -> Result<(), Error> {
         let description = self.description();
         for joint in &self.joints_at(t, y).as_ref()[..description.contacts.len()] {
             let beyond = (joint.position - joint.clamped()).abs();
-            if beyond > slack {
+            if beyond > slack.distance(joint) {
                 return Err(description.beyond_stop(joint.coordinate, beyond.to_f64()));
             }
         }
@@ -84,14 +86,16 @@ impl<R: Real, E: Kernels<Real = R>> Instance<E> {
             let (strikes, mut fastest, mut is_faint) =
                 (&mut strikes.as_mut()[..count], R::ZERO, true);
             for (strike, joint) in strikes.iter_mut().zip(joints) {
-                let [low, high] = joint.touches(resolution.position);
+                let [low, high] = joint.touches(resolution.distance(joint));
+                let slack = resolution.speed(joint);
                 let normal = R::from_f32(f32::from(low) - f32::from(high));
                 let speed = if low && high { joint.rate.abs() } else { -normal * joint.rate };
-                let (arrives, is_plastic) = (speed > resolution.rate, round == ROUNDS);
+                let (arrives, is_plastic) = (speed > slack, round == ROUNDS);
                 let rebound =
                     if arrives && !is_plastic { joint.rebound(normal, last) } else { R::ZERO };
                 *strike = Strike {
-                    takes_part: (low || high) && (is_plastic || speed >= -resolution.rate),
+                    takes_part: (low || high) && (is_plastic || speed >= -slack),
+                    slack,
                     normal,
                     jump: normal * rebound - joint.rate,
                     is_active: arrives || low && high,
@@ -107,7 +111,7 @@ impl<R: Real, E: Kernels<Real = R>> Instance<E> {
             if is_faint {
                 self.calm(strikes, joints, fastest);
             }
-            let jumps = self.solve_impact(t, y, strikes, resolution.rate)?;
+            let jumps = self.solve_impact(t, y, strikes)?;
             y[n..].iter_mut().zip(&*jumps).for_each(|(v, &jump)| *v += jump);
         }
         Ok(true)
@@ -126,13 +130,7 @@ impl<R: Real, E: Kernels<Real = R>> Instance<E> {
     }
 
     /// The jump in the rates at which no stop pulls, and none is left too slowly.
-    fn solve_impact(
-        &self,
-        t: R,
-        y: &[R],
-        strikes: &mut [Strike<R>],
-        slack: R,
-    ) -> Result<Column<E>, Error> {
+    fn solve_impact(&self, t: R, y: &[R], strikes: &mut [Strike<R>]) -> Result<Column<E>, Error> {
         let (description, size) = (self.description(), self.kernels.size());
         let mut jumps = Column::<E>::zeros(size);
         let at_rest = self.reactions(t, y, &jumps);
@@ -149,7 +147,7 @@ impl<R: Real, E: Kernels<Real = R>> Instance<E> {
             magnified.iter_mut().for_each(|jump| *jump /= unit);
             let reactions = self.reactions(t, y, &magnified);
             let wrong = (0..strikes.len()).find(|&k| {
-                let (Strike { takes_part, normal, jump, is_active }, i) =
+                let (Strike { takes_part, normal, jump, is_active, slack }, i) =
                     (strikes[k], description.contacts[k].coordinate);
                 let pulls = normal * (reactions[i] - at_rest[i]) < R::ZERO;
                 let lags = normal * (self.across_joint(&jumps, i) - jump) < -slack;

@@ -18,6 +18,8 @@ pub struct Joint<R> {
     /// Infinite where it has no stop.
     pub limits: [R; 2],
     pub restitution: R,
+    /// The larger of the coordinates that it is the difference of, and the larger of their rates.
+    pub sizes: [R; 2],
 }
 
 impl<R: Real> Joint<R> {
@@ -51,8 +53,19 @@ impl<R: Real, E: Kernels<Real = R>> Instance<E> {
             let limits =
                 [if has_min { min } else { -R::INFINITY }, if has_max { max } else { R::INFINITY }];
             let coordinate = contact.coordinate;
-            *joint =
-                Joint { coordinate, position, rate, acceleration, friction, limits, restitution };
+            let base = self.description().bases[coordinate].unwrap_or(coordinate);
+            let sizes =
+                [y, &y[y.len() / 2..]].map(|half| half[coordinate].abs().max(half[base].abs()));
+            *joint = Joint {
+                coordinate,
+                position,
+                rate,
+                acceleration,
+                friction,
+                limits,
+                restitution,
+                sizes,
+            };
         }
         joints
     }

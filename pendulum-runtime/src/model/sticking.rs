@@ -11,19 +11,22 @@ use super::{Column, Instance, Joint, Kernels, Mode};
 use crate::numerics::largest;
 use crate::{Error, Real};
 
-/// The smallest distance and speed that tell a joint from one on its stop, or at rest.
+/// A `share` of the size of a joint's own coordinates, or of `unit` if that is more.
 #[derive(Clone, Copy)]
 pub struct Resolution<R> {
-    pub position: R,
-    pub rate: R,
+    pub share: R,
+    pub unit: R,
 }
 
 impl<R: Real> Resolution<R> {
-    /// This `share` of the size of the state, or of `unit` if that is more.
-    pub fn of(y: &[R], share: R, unit: R) -> Self {
-        let (q, v) = y.split_at(y.len() / 2);
-        let [position, rate] = [q, v].map(|half| share * largest(half.iter().copied()).max(unit));
-        Self { position, rate }
+    /// The least distance that tells the joint from one on its stop.
+    pub fn distance(self, joint: &Joint<R>) -> R {
+        self.share * joint.sizes[0].max(self.unit)
+    }
+
+    /// The least speed that tells it from one at rest.
+    pub fn speed(self, joint: &Joint<R>) -> R {
+        self.share * joint.sizes[1].max(self.unit)
     }
 }
 
@@ -65,11 +68,18 @@ impl<R: Real, E: Kernels<Real = R>> Instance<E> {
 
     /// Holds every joint that is at rest and has friction or lies on a stop, and frees the others.
     pub fn hold_resting(&mut self, t: R, y: &mut [R], resolution: Resolution<R>) {
-        let (description, joints) = (self.description(), self.joints_at(t, y));
-        let mut parameters = self.copy_parameters();
+        let (description, mut a) = (self.description(), Column::<E>::zeros(self.kernels.size()));
+        self.accelerations(t, y, &mut a);
+        let (joints, mut parameters) = (self.joints(t, y, &a), self.copy_parameters());
         for (k, (contact, joint)) in description.contacts.iter().zip(joints.as_ref()).enumerate() {
-            let stop = joint.touches(resolution.position).iter().position(|&touches| touches);
-            let rests = joint.rate.abs() <= resolution.rate;
+            let touches = joint.touches(resolution.distance(joint));
+            let stop = touches.iter().position(|&touches| touches);
+            // One that has just broken away must keep its little speed, however often it is looked at.
+            let is_leaving = matches!(self.mode(k), Mode::Free(sign)
+                if sign * joint.rate > R::ZERO
+                    && sign * joint.acceleration > R::ZERO
+                    && !touches[usize::from(sign > R::ZERO)]);
+            let rests = joint.rate.abs() <= resolution.speed(joint) && !is_leaving;
             let mode = match stop {
                 Some(stop) if rests => Mode::Held(joint.limits[stop]),
                 None if rests && contact.has_friction => Mode::Held(joint.position),
@@ -98,8 +108,16 @@ impl<R: Real, E: Kernels<Real = R>> Instance<E> {
         if !self.holds_any() {
             return Ok(());
         }
+        let (mut trials, mut noise) = (0_usize, R::EPSILON);
         pivot(count, t, &mut |last| {
             let (joints, reactions) = self.loaded_joints(t, y);
+            // Joints with no load and no friction would trade rounding for ever. So the longer this
+            // takes, the more of an acceleration counts as rounding.
+            trials += 1;
+            if trials.is_multiple_of(count) {
+                noise = (R::from_f32(4.0) * noise).min(R::EPSILON.sqrt());
+            }
+            let slack = noise * largest(joints.as_ref().iter().map(|joint| joint.acceleration));
             let (k, mode) = (0..count).find_map(|k| {
                 let (Mode::Held(place), joint) = (resting.mode(k), joints.as_ref()[k]) else {
                     return None;
@@ -110,7 +128,7 @@ impl<R: Real, E: Kernels<Real = R>> Instance<E> {
                 match self.mode(k) {
                     Mode::Held(_) if reaction > most => Some((k, Mode::Free(-R::ONE))),
                     Mode::Held(_) if reaction < least => Some((k, Mode::Free(R::ONE))),
-                    Mode::Free(sign) if last != Some(k) && sign * joint.acceleration < R::ZERO => {
+                    Mode::Free(sign) if last != Some(k) && sign * joint.acceleration < -slack => {
                         Some((k, Mode::Held(place)))
                     }
                     _ => None,

@@ -31,6 +31,8 @@ pub const MOST_TERMS: usize = 25;
 pub trait Engine<R: Real, Y: SecondOrder<R>> {
     /// The most terms that its dense output has.
     const TERMS: usize = HERMITE_TERMS;
+    /// Whether a step rests on the model at its start alone.
+    const IS_SERIES: bool = false;
 
     /// The length of the workspace that it may ask for.
     fn workspace(_system: &Y) -> usize {

@@ -43,18 +43,20 @@ impl<R: Real> DenseStep<'_, R> {
         self.time(theta)
     }
 
+    /// The derivative by θ of the entry `i` of the state.
+    pub fn slope(&self, i: usize, theta: R) -> R {
+        let terms = self.terms.chunks_exact(self.ends.start.len()).enumerate().skip(1);
+        terms.rev().fold(R::ZERO, |sum, (k, term)| sum * theta + R::from_usize(k) * term[i])
+    }
+
     /// Whether the slope of the positions is anywhere near the rates, halfway along the step.
     /// It is not, in a step that is unstable.
     pub fn is_coherent(&self, unit: R) -> bool {
         let Step { from, to, start, end } = self.ends;
         let (h, n, half) = (to - from, start.len() / 2, R::from_f32(0.5));
         let defect = |i: usize| {
-            let (mut sum, mut power) = (R::ZERO, R::ONE);
-            for (k, term) in self.terms.chunks_exact(2 * n).enumerate() {
-                sum += power * (R::from_usize(2 * k) * term[i] - h * term[n + i]);
-                power *= half;
-            }
-            sum
+            let terms = self.terms.chunks_exact(2 * n).rev();
+            self.slope(i, half) - h * terms.fold(R::ZERO, |rate, term| rate * half + term[n + i])
         };
         let travel = |i: usize| {
             let rate = start[n + i].abs() + end[n + i].abs() + self.terms[3 * n + i].abs();

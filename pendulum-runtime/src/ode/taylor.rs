@@ -103,6 +103,7 @@ impl<R: Real, S: Size> Series<R, S> {
 
 impl<R: Real, E: Kernels<Real = R>> Engine<R, Dynamics<E>> for Series<R, E::Size> {
     const TERMS: usize = TERMS;
+    const IS_SERIES: bool = true;
 
     fn workspace(system: &Dynamics<E>) -> usize {
         system.model.kernels.taylor_row() * TERMS

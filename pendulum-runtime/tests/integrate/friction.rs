@@ -163,3 +163,72 @@ fn friction_below_zero_and_a_backward_run_are_errors() {
     let backward = Rubbing::default().simulate(RELEASED, 0.0, -1.0).run().unwrap_err();
     assert!(backward.to_string().contains("backward"), "{backward}");
 }
+
+#[test]
+fn a_narrow_stribeck_peak_is_not_stepped_over() {
+    pendulum! {
+        struct Coasting;
+        params: { width: 0.05 };
+        taylor: true;
+        gravity: 0;
+        root: l1 { friction: 0.2 + 0.1 * exp(-(l1.bend_rate / width)^2) }
+    }
+    for (width, rate) in [(0.05, 1.0), (0.05, 3.0), (0.05, 7.8), (0.01, 3.1), (1e-3, 5.0_f64)] {
+        // It slides for ∫ v dv / f(v).
+        let expected = 2.5 * (rate * rate - width * width * 1.5_f64.ln());
+        let model = Coasting { width, ..Coasting::default() };
+        let run = || model.simulate(State::new([0.0], [rate]), 0.0, 60.0);
+        for run in [run().run(), run().method(Auto).run(), run().method(Radau).run()] {
+            assert_close(&run.unwrap().last().q, &[expected], 1e-8);
+        }
+    }
+}
+
+#[test]
+fn a_joint_breaks_away_in_single_precision_however_often_its_load_is_set() {
+    pendulum! {
+        scalar: f32;
+        params: { u: 0 };
+        gravity: 0;
+        root: wheel { com: 0, inertia: 1 };
+        root: l1 { friction: 1, torque: u };
+    }
+    for (u, calls, spin) in [(2.0, 1000_u16, 300.0), (1.05, 10_000, 0.0), (1.005, 1000, 0.0)] {
+        let mut model = Pendulum::default();
+        let mut stepper =
+            model.stepper(State::new([0.0; 2], [spin, 0.0]), 0.0).method(Rk4::new(1.0));
+        for call in 0..calls {
+            model.u = u + 1e-6 * f32::from(call % 2);
+            stepper.advance(&model, 1.0 / f32::from(calls)).unwrap();
+        }
+        assert_close(&[f64::from(stepper.state().v[1] / (u - 1.0))], &[1.0], 1e-3);
+    }
+}
+
+#[test]
+fn a_chain_with_no_friction_swings_as_a_smooth_one() {
+    pendulum! { struct Oiled; params: { f: 0 }; chain: [l[1..=8] { length: 0.1, mass: 0.1, friction: f }] }
+    pendulum! { struct Smooth; chain: [l[1..=8] { length: 0.1, mass: 0.1 }] }
+    for tenths in 1..=30 {
+        let start = State::at_rest([0.1 * f64::from(tenths); 8]);
+        let end = Oiled::default().simulate(start, 0.0, 0.2).run().unwrap().last();
+        assert_close(
+            &end.q,
+            &Smooth::default().simulate(start, 0.0, 0.2).run().unwrap().last().q,
+            1e-7,
+        );
+    }
+}
+
+#[test]
+fn friction_that_grows_as_soon_as_it_slides_is_an_error() {
+    pendulum! { gravity: 0; root: l1 { friction: 1 + 0.5 * sign(l1.rate), torque: t } }
+    for_each_method!(method, 0.01, {
+        let run = Pendulum::default().simulate(State::default(), 0.0, 2.0).max_steps(1000);
+        let cause = run.method(method).run().unwrap_err().cause;
+        assert!(
+            matches!(cause, Error::StepUnderflow { t, .. } if (t - 1.0).abs() < 0.02),
+            "{cause}"
+        );
+    });
+}

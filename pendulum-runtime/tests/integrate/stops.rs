@@ -165,3 +165,17 @@ fn nonsense_about_a_stop_is_an_error() {
         .control(&mut model, 0.5, |model, t, _| model.wall = 4.0 * t);
     assert!(run.run().unwrap_err().to_string().contains("beyond its stop"));
 }
+
+#[test]
+fn a_rotor_that_has_turned_far_does_not_blur_the_stop_of_another_link() {
+    pendulum! {
+        scalar: f32;
+        gravity: 1;
+        root: wheel { com: 0, inertia: 1 };
+        root: l1 { stops: { min: 0.2, restitution: 0.5 } };
+    }
+    let run = |start, to| Pendulum::default().simulate(start, 0.0, to).run();
+    let end = run(State::new([1e4, 0.25], [1000.0, 0.0]), 0.1).unwrap().last();
+    assert_close(&[f64::from(end.q[1])], &[0.25 - 0.005 * 0.25_f64.sin()], 1e-5);
+    assert!(run(State::at_rest([1000.0, 0.0]), 1.0).is_err());
+}

@@ -240,3 +240,11 @@ fn a_stepper_moves_a_link_only_on_purpose() {
     let end = stepper.advance(&model, crate::models::PERIOD * 2_f64.sqrt()).unwrap();
     assert_close(&flat(end), &[1.0, 0.0], 1e-8);
 }
+
+#[test]
+fn a_stiff_model_keeps_its_long_steps_between_switches() {
+    pendulum! { gravity: 0; root: l1 { length: 1, mass: 1, damper: 1e6, torque: 1e6 * abs(sin(t)) } }
+    let run = Pendulum::default().simulate(REST, 0.0, 10.5 * PI).max_steps(2000).run().unwrap();
+    // Integrating once gives v + 1e6 q = 1e6 ∫ |sin t| dt.
+    assert_close(&[run.last().q[0] + 1e-6 * run.last().v[0]], &[21.0], 1e-8);
+}

@@ -63,7 +63,7 @@ impl<R: Real, E: Kernels<Real = R>> Piecewise<R> for Dynamics<E> {
         if !self.has_contacts() {
             return Ok(());
         }
-        self.model.check_stops(self.time(t), y, Resolution::of(y, R::EPSILON.sqrt(), unit).position)
+        self.model.check_stops(self.time(t), y, Resolution { share: R::EPSILON.sqrt(), unit })
     }
 
     fn settle(&mut self, arrival: Arrival<R>, y: &mut [R]) -> Result<Option<Jump>, Error> {
@@ -96,7 +96,8 @@ impl<R: Real, E: Kernels<Real = R>> Piecewise<R> for Dynamics<E> {
         let before = self.clone();
         if self.lock(Switch::Moving, t, y) && has_crossed && !self.description().bases.is_empty() {
             let jumps = self.model.keep_momenta(before.model.parameters(), time, y);
-            if largest(jumps.iter().copied()) > Resolution::of(y, resolution.sqrt(), unit).rate {
+            let speed = largest(y[y.len() / 2..].iter().copied()).max(unit);
+            if largest(jumps.iter().copied()) > resolution.sqrt() * speed {
                 *self = before;
                 return Err(momentum_jump(time));
             }
@@ -104,8 +105,8 @@ impl<R: Real, E: Kernels<Real = R>> Piecewise<R> for Dynamics<E> {
         if !has_contacts {
             return Ok(None);
         }
-        let rounding = Resolution::of(y, R::from_f32(ROUNDINGS) * R::EPSILON, unit);
-        let height = Resolution::of(y, R::from_f32(16.0) * resolution, unit).position;
+        let rounding = Resolution { share: R::from_f32(ROUNDINGS) * R::EPSILON, unit };
+        let height = Resolution { share: R::from_f32(16.0) * resolution, unit };
         let last = LastBounce { height, duration: R::from_f32(16.0) * shortest_step(t) };
         if self.model.strike(time, y, rounding, last)? {
             return Ok(Some(Jump::Impact));
@@ -142,9 +143,8 @@ impl<R: Real, E: Kernels<Real = R>> Dynamics<E> {
         system.lock(Switch::Timed, t, &y);
         system.lock(Switch::Moving, t, &y);
         // A state from between two steps holds a joint only to about the tolerance.
-        let resolution =
-            Resolution::of(&y, R::from_f32(1e-9).max(R::from_f32(ROUNDINGS) * R::EPSILON), R::ONE);
-        if system.hold(t, &mut y, resolution).is_ok() {
+        let share = R::from_f32(1e-9).max(R::from_f32(ROUNDINGS) * R::EPSILON);
+        if system.hold(t, &mut y, Resolution { share, unit: R::ONE }).is_ok() {
             system.accelerations(t, &y, &mut a);
         }
         a

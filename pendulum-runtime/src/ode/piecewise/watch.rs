@@ -2,11 +2,11 @@
 
 use super::scan::{Cut, Scan, guards};
 use super::{Arrival, Jump, Piecewise};
-use crate::model::{Resolution, Rows, Size, Switch};
+use crate::model::{Rows, Size, Switch};
 use crate::numerics::largest;
 use crate::ode::chatter::ForceJump;
 use crate::ode::{
-    Cursor, DenseStep, Engine, Integrator, MOST_TERMS, Workspace, extrapolate, shortest_step,
+    Cursor, DenseStep, Engine, Integrator, MOST_TERMS, Step, Workspace, extrapolate, shortest_step,
     underflow,
 };
 use crate::{Error, Real};
@@ -26,6 +26,9 @@ const STALLS: usize = 1000;
 const JUMPS: usize = 64;
 /// How often a step may be taken again to end at the zero of a radicand.
 const RETAKES: usize = 4;
+/// The same, while its polynomial strays from the equations, and by how many tolerances it may.
+const RETAKES_IF_ASTRAY: usize = 40;
+const DEFECT: f32 = 300.0;
 
 /// What an integrator remembers between pieces.
 #[derive(Clone)]
@@ -113,20 +116,22 @@ impl<R: Real, Y: Piecewise<R>, G: Engine<R, Y>> Integrator<R, Y, G> {
         let [fine, coarse] = resolutions(&self.cursor);
         let resolution = if self.watch.futile >= FUTILE_FOR_ROUNDING { coarse } else { fine };
         let (has_crossed, unit) = (self.watch.fired.is_some(), self.cursor.settings.unit());
-        let before = (futile == FUTILE_FOR_ROUNDING / 2 && self.fired_is_moving())
-            .then(|| self.accelerations());
+        let before = (futile == FUTILE_FOR_ROUNDING / 2 && has_crossed).then(|| {
+            let flips = self.system.new_sides(Switch::Moving, t, &self.cursor.state).is_some();
+            (flips || self.fired_is_moving()).then(|| self.accelerations())
+        });
         let least = if self.watch.faint_impacts >= FAINT_IMPACTS { coarse } else { resolution };
         let (arrival, old) =
             (Arrival { t, ahead, has_crossed, resolution: least, unit }, self.cursor.state.clone());
         let jump = self.system.settle(arrival, &mut self.cursor.state)?;
         if jump == Some(Jump::Impact) {
             let change = largest(old.iter().zip(&*self.cursor.state).map(|(&old, &new)| new - old));
-            let faint = Resolution::of(&old, R::from_f32(64.0) * coarse.sqrt(), unit).rate;
+            let faint = R::from_f32(64.0) * coarse.sqrt() * unit;
             self.watch.faint_impacts =
                 if change <= faint { self.watch.faint_impacts.saturating_add(1) } else { 0 };
         }
         if let Some(before) = before {
-            self.watch.sticks_to = self.force_jump(&before);
+            self.watch.sticks_to = before.and_then(|before| self.force_jump(&before));
         }
         if jump.is_none() {
             self.leave_zeros(ahead);
@@ -220,13 +225,22 @@ impl<R: Real, Y: Piecewise<R>, G: Engine<R, Y>> Integrator<R, Y, G> {
                 self.cursor.undo();
                 return Err(Error::StepTooLong { step, t: self.system.time(from).to_f64() });
             }
+            let share = cut.map_or(R::ONE, |cut| cut.share);
             if !is_fixed && retakes < RETAKES {
-                let touches = scan.touches(cut.map_or(R::ONE, |cut| cut.share));
+                let touches = scan.touches(share);
                 if touches.at_start && self.engine.distrust_series() || touches.inside.is_some() {
                     goal = step.time(touches.inside.unwrap_or(R::ONE));
                     self.cursor.undo();
                     continue;
                 }
+            }
+            // A step that ends at the cut has its error estimated there. A series needs a nearer start.
+            let is_inside = share < R::from_f32(0.99);
+            let is_unchecked = !is_fixed && (is_inside || G::IS_SERIES);
+            if is_unchecked && retakes < RETAKES_IF_ASTRAY && self.strays(step, share) {
+                goal = step.time(if is_inside { share } else { R::from_f32(0.5) });
+                self.cursor.undo();
+                continue;
             }
             self.watch.futile = self.count_futile(&scan, cut);
             self.end_step(cut, limit, terms);
@@ -235,6 +249,24 @@ impl<R: Real, Y: Piecewise<R>, G: Engine<R, Y>> Integrator<R, Y, G> {
             break;
         }
         Ok(())
+    }
+
+    /// Whether a step's polynomial misses the equations at this share. Forces often have their finest
+    /// detail at a switch, as Stribeck's peak at rest, and the method's own estimate may never see it.
+    fn strays(&self, step: DenseStep<'_, R>, share: R) -> bool {
+        let (Step { from, to, .. }, size) = (step.ends, self.cursor.size);
+        let (mut y, mut a) = (Rows::<R, _, 2>::zeros(size), Rows::<R, _, 1>::zeros(size));
+        let t = step.at_share(share, &mut y);
+        self.system.accelerations(t, &y, &mut a);
+        let tolerance = self.cursor.settings.tolerance.max(R::from_f32(64.0) * R::EPSILON);
+        let misses = |i: usize| {
+            let (rate, change) = (size.get() + i, (to - from) * a[i]);
+            let scale = self.cursor.settings.unit() + y[rate].abs() + share * change.abs();
+            share * (step.slope(rate, share) - change).abs()
+                > R::from_f32(DEFECT) * tolerance * scale
+        };
+        (t - from).abs() > R::from_f32(256.0) * self.system.tick(from)
+            && (0..size.get()).any(misses)
     }
 
     /// Fails once the cuts have ceased to get anywhere.
