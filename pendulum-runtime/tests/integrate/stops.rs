@@ -179,3 +179,14 @@ fn a_rotor_that_has_turned_far_does_not_blur_the_stop_of_another_link() {
     assert_close(&[f64::from(end.q[1])], &[0.25 - 0.005 * 0.25_f64.sin()], 1e-5);
     assert!(run(State::at_rest([1000.0, 0.0]), 1.0).is_err());
 }
+
+#[test]
+fn a_stream_shows_the_bounces_of_a_recorded_run() {
+    let start = || Walled::default().simulate(RELEASED, 0.0, 9.0);
+    let (run, mut steps, mut samples) = (start().run().unwrap(), Vec::new(), Vec::new());
+    start().stream(|point| steps.push(point.state)).unwrap();
+    start().stream_every(0.01, |point| samples.push(point.state)).unwrap();
+    assert_eq!(steps, run.states());
+    assert_eq!(samples, run.sample(0.01).unwrap().states());
+    assert_eq!(samples[784..], [State::at_rest([0.2]); 117]);
+}
