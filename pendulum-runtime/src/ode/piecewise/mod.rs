@@ -9,6 +9,7 @@
 
 mod dynamics;
 mod scan;
+mod step;
 mod system;
 mod watch;
 
