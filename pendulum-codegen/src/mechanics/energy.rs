@@ -82,8 +82,7 @@ pub fn applied_power<'g>(tree: &Tree<'g>, steps: &[Vec<Action>]) -> Expr<'g> {
 pub fn support_power<'g>(tree: &Tree<'g>, reactions: &Reactions<'g>) -> Expr<'g> {
     tree.graph.step("energy");
     // A held joint passes a couple on to the drive, which no load accounts for.
-    let is_holding = tree.piece.is_some() && tree.model.contacts().next().is_some();
-    let moments = if is_holding { &reactions.torques } else { &reactions.moments };
+    let moments = if tree.can_hold() { &reactions.torques } else { &reactions.moments };
     let driven = tree.turns.iter().zip(moments).filter(|(turn, _)| turn.prescribed.is_some());
     let drives = tree.graph.sum(driven.map(|(turn, &moment)| moment * turn.rate));
     (reactions.support.dot(tree.pivot.velocity) + drives).named("support", "")

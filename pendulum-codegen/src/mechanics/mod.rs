@@ -49,9 +49,10 @@ pub struct Mechanics {
 
 pub fn derive(model: &Model) -> Mechanics {
     let written = model.graph.next_node();
-    let smooth = loads::actions(model);
-    let [steps, locked_steps] =
-        [false, true].map(|is_piece| [smooth.clone(), loads::friction(model, is_piece)].concat());
+    let mut steps = loads::actions(model);
+    let mut locked_steps = steps.clone();
+    steps.extend(loads::friction(model, false));
+    locked_steps.extend(loads::friction(model, true));
     let closed_form = lagrange::derive(model, &steps, written);
     let Some(piece) = Piece::new(model, &locked_steps) else {
         return equations(model, None, &steps, closed_form, true);

@@ -58,7 +58,7 @@ pub fn all<'g>(tree: &Tree<'g>, loads: &Wrenches<'g>, closed_form: Option<&Close
         candidates.push(route(Method::Factorisation, solution.accelerations));
         pivots.get_or_insert(solution.pivots);
     }
-    if tree.piece.is_some() && tree.model.contacts().next().is_some() {
+    if tree.can_hold() {
         let graph = tree.graph;
         graph.step("freedom");
         let all_free = tree.freedoms().into_iter().fold(graph.integer(1), |all, free| all * free);

@@ -306,6 +306,11 @@ impl<'g> Tree<'g> {
         angular
     }
 
+    /// Whether parameters may say that a joint is held.
+    pub fn can_hold(&self) -> bool {
+        self.piece.is_some() && self.model.contacts().next().is_some()
+    }
+
     /// For each coordinate, 1 while its joint is free and 0 while it is held.
     pub fn freedoms(&self) -> Vec<Expr<'g>> {
         let mut free = vec![self.graph.integer(1); self.q.len()];

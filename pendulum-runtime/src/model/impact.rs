@@ -7,7 +7,7 @@
 //! impact out, and strikes in a further one if it is turned back.
 
 use super::sticking::pivot;
-use super::{Arguments, Column, Instance, Joint, Kernels, Mode, Pose, Resolution, Size};
+use super::{Arguments, Column, Instance, Joint, Kernels, Mode, Pose, Resolution, Rows, Size};
 use crate::numerics::largest;
 use crate::{Error, Real};
 
@@ -76,8 +76,7 @@ impl<R: Real, E: Kernels<Real = R>> Instance<E> {
         last: LastBounce<R>,
     ) -> Result<bool, Error> {
         let (count, n) = (self.description().contacts.len(), self.kernels.size().get());
-        let mut a = Column::<E>::zeros(self.kernels.size());
-        self.accelerations(t, y, &mut a);
+        let a = self.accelerations_at(t, y);
         for round in 0..=ROUNDS {
             let joints = self.joints(t, y, &a);
             let joints = &joints.as_ref()[..count];
@@ -162,9 +161,7 @@ impl<R: Real, E: Kernels<Real = R>> Instance<E> {
     /// The jump in the rates that keeps the momenta which the state had with the parameters `before`.
     pub fn keep_momenta(&self, before: &[R], t: R, y: &[R]) -> Column<E> {
         let (size, free) = (self.kernels.size(), self.freed());
-        let (mut jumps, mut after) =
-            (Column::<E>::zeros(size), super::Rows::<R, _, 2>::zeros(size));
-        after.copy_from_slice(y);
+        let (mut jumps, mut after) = (Column::<E>::zeros(size), Rows::<R, _, 2>::copied(size, y));
         let wanted = self.momenta(before, t, y);
         // Newton's method, which needs one round unless a `kinetic` term is more than quadratic.
         for _ in 0..16 {
@@ -188,9 +185,8 @@ impl<R: Real, E: Kernels<Real = R>> Instance<E> {
 
     #[inline(never)]
     fn momenta(&self, parameters: &[R], t: R, y: &[R]) -> Column<E> {
-        let mut momenta = Column::<E>::zeros(self.kernels.size());
-        momenta.copy_from_slice(self.kernels.momenta(Arguments::new(parameters, t, y)).as_ref());
-        momenta
+        let momenta = self.kernels.momenta(Arguments::new(parameters, t, y));
+        Rows::copied(self.kernels.size(), momenta.as_ref())
     }
 
     /// The link, or else the support, that is not where the parameters `before` had it, and how far.

@@ -41,6 +41,12 @@ impl<R: Real> Joint<R> {
 }
 
 impl<R: Real, E: Kernels<Real = R>> Instance<E> {
+    pub fn accelerations_at(&self, t: R, y: &[R]) -> Column<E> {
+        let mut a = Column::<E>::zeros(self.kernels.size());
+        self.accelerations(t, y, &mut a);
+        a
+    }
+
     /// Each contact, where the accelerations are `a`. The rest of the array means nothing.
     #[inline(never)]
     pub fn joints(&self, t: R, y: &[R], a: &[R]) -> E::PerGuard<Joint<R>> {
@@ -117,17 +123,13 @@ impl<R: Real, E: Kernels<Real = R>> Instance<E> {
     #[inline(never)]
     pub fn response(&self, parameters: &[R], t: R, y: &[R], inputs: &[R]) -> Column<E> {
         let at = Arguments { a: inputs, ..Arguments::new(parameters, t, y) };
-        let mut jumps = Column::<E>::zeros(self.kernels.size());
-        jumps.copy_from_slice(self.kernels.response(at).as_ref());
-        jumps
+        Rows::copied(self.kernels.size(), self.kernels.response(at).as_ref())
     }
 
     /// The parameters, with every joint free.
     pub fn freed(&self) -> E::Parameters<R> {
-        let (description, mut parameters) = (self.description(), self.copy_parameters());
-        for contact in 0..description.contacts.len() {
-            description.write_mode(parameters.as_mut(), contact, Mode::Free(R::ZERO));
-        }
+        let mut parameters = self.copy_parameters();
+        self.description().free_joints(parameters.as_mut());
         parameters
     }
 

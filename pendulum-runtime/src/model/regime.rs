@@ -30,17 +30,21 @@ impl Description {
         };
         parameters[self.parameters.len() + MODE * contact..][..MODE].copy_from_slice(&numbers);
     }
+
+    pub(super) fn free_joints<R: Real>(&self, parameters: &mut [R]) {
+        for contact in 0..self.contacts.len() {
+            self.write_mode(parameters, contact, Mode::Free(R::ZERO));
+        }
+    }
 }
 
 impl<R: Real, E: Kernels<Real = R>> Instance<E> {
     /// Its piece, with every joint free and every side 0.
     pub fn piece(&self) -> Instance<E::Piece> {
-        let (kernels, description) = (self.kernels.piece(), self.description());
+        let kernels = self.kernels.piece();
         let mut parameters = kernels.filled_parameters(R::ZERO);
         parameters.as_mut()[..self.parameters().len()].copy_from_slice(self.parameters());
-        for contact in 0..description.contacts.len() {
-            description.write_mode(parameters.as_mut(), contact, Mode::Free(R::ZERO));
-        }
+        self.description().free_joints(parameters.as_mut());
         Instance::owning(kernels, parameters)
     }
 

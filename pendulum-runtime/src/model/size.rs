@@ -126,6 +126,13 @@ impl<R: Real, S: Size, const ROWS: usize> Rows<R, S, ROWS> {
     pub fn zeros(size: S) -> Self {
         Self::filled(size, R::ZERO)
     }
+
+    #[inline]
+    pub fn copied(size: S, values: &[R]) -> Self {
+        let mut rows = Self::zeros(size);
+        rows.copy_from_slice(values);
+        rows
+    }
 }
 
 impl<R: Real, S: Size> Rows<R, S, 2> {

@@ -68,8 +68,7 @@ impl<R: Real, E: Kernels<Real = R>> Instance<E> {
 
     /// Holds every joint that is at rest and has friction or lies on a stop, and frees the others.
     pub fn hold_resting(&mut self, t: R, y: &mut [R], resolution: Resolution<R>) {
-        let (description, mut a) = (self.description(), Column::<E>::zeros(self.kernels.size()));
-        self.accelerations(t, y, &mut a);
+        let (description, a) = (self.description(), self.accelerations_at(t, y));
         let (joints, mut parameters) = (self.joints(t, y, &a), self.copy_parameters());
         for (k, (contact, joint)) in description.contacts.iter().zip(joints.as_ref()).enumerate() {
             let touches = joint.touches(resolution.distance(joint));
@@ -143,8 +142,7 @@ impl<R: Real, E: Kernels<Real = R>> Instance<E> {
 
     /// The contacts with their accelerations, and the reaction at each joint.
     fn loaded_joints(&self, t: R, y: &[R]) -> (E::PerGuard<Joint<R>>, Column<E>) {
-        let mut a = Column::<E>::zeros(self.kernels.size());
-        self.accelerations(t, y, &mut a);
+        let a = self.accelerations_at(t, y);
         (self.joints(t, y, &a), self.reactions(t, y, &a))
     }
 

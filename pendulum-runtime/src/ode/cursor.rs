@@ -68,8 +68,7 @@ pub struct Cursor<R: Real, S: Size> {
 
 impl<R: Real, S: Size> Cursor<R, S> {
     pub fn new(size: S, t: R, y: &[R], settings: Steps<R>) -> Self {
-        let (mut state, previous) = (Rows::zeros(size), Rows::zeros(size));
-        state.copy_from_slice(y);
+        let (state, previous) = (Rows::copied(size, y), Rows::zeros(size));
         let (previous_t, continues, statistics) = (t, false, Statistics::default());
         Self {
             size,

@@ -1,6 +1,6 @@
 //! How a model passes from one piece to the next, and from one set of parameters to the next.
 
-use super::{Arrival, Jump, Piecewise, momentum_jump};
+use super::{Arrival, Jump, Piecewise};
 use crate::model::{Arguments, Column, Instance, Kernels, LastBounce, Resolution, Rows, Switch};
 use crate::numerics::{all_finite, largest};
 use crate::ode::{Dynamics, SecondOrder, shortest_step};
@@ -78,16 +78,9 @@ impl<R: Real, E: Kernels<Real = R>> Piecewise<R> for Dynamics<E> {
         }
         let before = self.clone();
         if self.lock(Switch::Timed, t + ahead, y) && self.description().may_jump() {
-            if let Some((link, distance)) =
-                self.model.displaced(before.model.parameters(), time, y, self.slack(t))
-            {
+            if let Err(error) = self.require_in_place(before.model.parameters(), t, y, None) {
                 *self = before;
-                return Err(Error::PositionJump {
-                    link,
-                    distance: distance.to_f64(),
-                    t: time.to_f64(),
-                    parameter: None,
-                });
+                return Err(error);
             }
             if self.jolt(before.model.parameters(), t, y) {
                 return Ok(Some(Jump::Kink));
@@ -99,7 +92,10 @@ impl<R: Real, E: Kernels<Real = R>> Piecewise<R> for Dynamics<E> {
             let speed = largest(y[y.len() / 2..].iter().copied()).max(unit);
             if largest(jumps.iter().copied()) > resolution.sqrt() * speed {
                 *self = before;
-                return Err(momentum_jump(time));
+                let reason =
+                    "a `kinetic` term jumps with the state there, and no impulse follows from that";
+                let error = Error::cannot("pass a switch", reason);
+                return Err(error.shown_by("t", None, time.to_f64()));
             }
         }
         if !has_contacts {
@@ -135,11 +131,8 @@ impl<R: Real, E: Kernels<Real = R>> Dynamics<E> {
         state: &[R],
     ) -> Column<E> {
         let mut system = Self::new(model.piece());
-        let (mut y, mut a) = (
-            Rows::<R, _, 2>::zeros(system.size()),
-            Rows::filled(system.size(), R::from_f32(f32::NAN)),
-        );
-        y.copy_from_slice(state);
+        let mut y = Rows::<R, _, 2>::copied(system.size(), state);
+        let mut a = Rows::filled(system.size(), R::from_f32(f32::NAN));
         system.lock(Switch::Timed, t, &y);
         system.lock(Switch::Moving, t, &y);
         // A state from between two steps holds a joint only to about the tolerance.
@@ -150,9 +143,19 @@ impl<R: Real, E: Kernels<Real = R>> Dynamics<E> {
         a
     }
 
-    /// The time within which a position counts as continuous.
-    fn slack(&self, t: R) -> R {
-        R::from_f32(4.0) * self.tick(t)
+    /// Fails unless every link is where the parameters `before` had it, to within a few ticks.
+    fn require_in_place(
+        &self,
+        before: &[R],
+        t: R,
+        y: &[R],
+        parameter: Option<&'static str>,
+    ) -> Result<(), Error> {
+        let (time, slack) = (self.time(t), R::from_f32(4.0) * self.tick(t));
+        let Some((link, distance)) = self.model.displaced(before, time, y, slack) else {
+            return Ok(());
+        };
+        Err(Error::PositionJump { link, distance: distance.to_f64(), t: time.to_f64(), parameter })
     }
 
     /// Gives the impulse that keeps the momenta of the parameters `before`, if one is needed.
@@ -205,12 +208,7 @@ impl<R: Real, E: Kernels<Real = R>> Dynamics<E> {
         if next.is_piecewise() {
             next.lock(Switch::Timed, t + ahead, y);
         }
-        if let Some((link, distance)) =
-            next.model.displaced(before.as_ref(), self.time(t), y, self.slack(t))
-        {
-            let (t, parameter) = (self.time(t).to_f64(), Some(description.parameters[changed]));
-            return Err(Error::PositionJump { link, distance: distance.to_f64(), t, parameter });
-        }
+        next.require_in_place(before.as_ref(), t, y, Some(description.parameters[changed]))?;
         if E::MAY_BE_DRIVEN {
             next.jolt(before.as_ref(), t, y);
         }

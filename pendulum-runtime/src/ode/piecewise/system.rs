@@ -97,9 +97,3 @@ pub trait Piecewise<R: Real>: SecondOrder<R> + Sized {
 pub fn is_same_side<R: Real>(a: R, b: R) -> bool {
     a == b || !a.is_finite() && !b.is_finite()
 }
-
-/// The refusal of a model whose momenta jump where its state passes a switch.
-pub fn momentum_jump<R: Real>(t: R) -> Error {
-    let reason = "a `kinetic` term jumps with the state there, and no impulse follows from that";
-    Error::cannot("pass a switch", reason).shown_by("t", None, t.to_f64())
-}
