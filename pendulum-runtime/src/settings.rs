@@ -3,12 +3,12 @@
 use crate::numerics::coefficient::Coefficient;
 use crate::{Error, Real};
 
-/// Defines a builder's options, each of which sets one field.
+/// Defines a builder's options, each of which sets one field. The way to it may pass a method.
 macro_rules! options {
-    ($($(#[$doc:meta])* $name:ident($($argument:ident: $type:ty),*) => $($field:ident).+ = $value:expr;)*) => {$(
+    ($($(#[$doc:meta])* $name:ident($($argument:ident: $type:ty),*) => $($field:ident $(($($passed:tt)*))?).+ = $value:expr;)*) => {$(
         $(#[$doc])*
         pub fn $name(mut self, $($argument: $type),*) -> Self {
-            self.$($field).+ = $value;
+            self.$($field $(($($passed)*))?).+ = $value;
             self
         }
     )*};

@@ -105,17 +105,23 @@ impl<M: Model<N>, const N: usize, K: Method<M::Real>, W: AsMut<[M::Real]>> Stepp
         Stepper::assemble(self.integrator, self.turns, Some(workspace))
     }
 
+    /// For a change, which the next call then checks.
+    fn settings(&mut self) -> &mut Steps<M::Real> {
+        self.checked = false;
+        &mut self.integrator.cursor.settings
+    }
+
     options! {
         /// The error allowed in one adaptive step. The default is 1e-10, or 1e-5 in `f32`.
-        tolerance(tolerance: M::Real) => integrator.cursor.settings.tolerance = tolerance;
+        tolerance(tolerance: M::Real) => settings().tolerance = tolerance;
         /// The error allowed in a number near 0. The default is the `tolerance`.
-        absolute_tolerance(tolerance: M::Real) => integrator.cursor.settings.absolute_tolerance = Some(tolerance);
+        absolute_tolerance(tolerance: M::Real) => settings().absolute_tolerance = Some(tolerance);
         /// The length of an adaptive method's first trial.
-        first_step(length: M::Real) => integrator.cursor.settings.first_step = Some(length);
+        first_step(length: M::Real) => settings().first_step = Some(length);
         /// The longest step.
-        max_step(length: M::Real) => integrator.cursor.settings.max_step = Some(length);
+        max_step(length: M::Real) => settings().max_step = Some(length);
         /// The most steps in one call, which bounds its time. The default is a million.
-        max_steps(steps: usize) => integrator.cursor.settings.max_steps = Some(steps);
+        max_steps(steps: usize) => settings().max_steps = Some(steps);
     }
 
     /// Moves on by `duration`, which may be negative, with the parameters that `model` has now.
@@ -130,9 +136,7 @@ impl<M: Model<N>, const N: usize, K: Method<M::Real>, W: AsMut<[M::Real]>> Stepp
     pub fn advance(&mut self, model: &M, duration: M::Real) -> Result<State<M::Real, N>, Error> {
         require_finite("the duration", duration)?;
         self.integrator.set_parameters(model.parameters().as_ref())?;
-        if self.checked {
-            self.integrator.cursor.settings.check(None)?;
-        } else {
+        if !self.checked {
             self.integrator.check()?;
             self.checked = true;
         }

@@ -65,6 +65,7 @@ impl<R: Real, E: Kernels<Real = R>> Instance<E> {
     }
 
     /// A copy of the parameters, with these from the index `first` on.
+    #[inline]
     pub fn parameters_with(&self, first: usize, values: &[R]) -> E::Parameters<R> {
         let mut parameters = self.copy_parameters();
         parameters.as_mut()[first..][..values.len()].copy_from_slice(values);

@@ -55,6 +55,7 @@ impl<R: Real, E: Kernels<Real = R>, G: Engine<R, Dynamics<E>>> Integrator<R, Dyn
     }
 
     /// Takes up these values of the user's parameters, and returns whether they are new. The rates may jump.
+    #[inline]
     pub fn set_parameters(&mut self, values: &[R]) -> Result<bool, Error> {
         if self.system.model.own_parameters() == values {
             return Ok(false);

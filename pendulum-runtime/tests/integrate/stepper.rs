@@ -50,6 +50,19 @@ fn a_stepper_goes_on_once_the_cause_of_a_failure_is_gone() {
 }
 
 #[test]
+fn a_setting_that_is_changed_on_the_way_is_checked() {
+    let model = oscillator();
+    let mut stepper = model.stepper(RELEASED, 0.0);
+    stepper.advance(&model, 1.0).unwrap();
+    stepper = stepper.tolerance(-1.0);
+    for _ in 0..2 {
+        assert!(matches!(stepper.advance(&model, 1.0), Err(Error::InvalidSetting { .. })));
+    }
+    let end = stepper.tolerance(1e-10).advance(&model, 1.0).unwrap();
+    assert_close(&end.q, &[2.0_f64.cos()], 1e-9);
+}
+
+#[test]
 fn an_f32_clock_that_has_run_for_a_day_still_takes_exact_steps() {
     // The clock's own resolution is 8 ms by then.
     let model = Single::default();
