@@ -40,3 +40,16 @@ pub fn largest<R: Real>(values: impl IntoIterator<Item = R>) -> R {
     let larger = |most: R, x: R| if x.abs() > most || !x.is_finite() { x.abs() } else { most };
     values.into_iter().fold(R::ZERO, larger)
 }
+
+pub fn dot<R: Real>(left: &[R], right: &[R]) -> R {
+    // Four partial sums, so that no addition waits for the one before.
+    let mut sums = [R::ZERO; 4];
+    let (left, right) = (left.as_chunks::<4>(), right[..left.len()].as_chunks::<4>());
+    for (x, y) in left.0.iter().zip(right.0) {
+        for i in 0..4 {
+            sums[i] += x[i] * y[i];
+        }
+    }
+    let rest: R = left.1.iter().zip(right.1).map(|(&x, &y)| x * y).sum();
+    (sums[0] + sums[1]) + (sums[2] + sums[3]) + rest
+}

@@ -106,31 +106,30 @@ impl Search<'_> {
         period: f64,
         mesh: std::sync::Arc<[f64]>,
     ) -> Result<Profile, Error> {
-        let (d, shift) = (self.state.len(), &collocation.shift);
-        let mut profile = Profile::from_fn(mesh, d, |time, state| state[0] = time * period);
-        let times: Vec<_> = profile.states.iter().step_by(d).copied().collect();
-        let states = match shape {
-            Shape::Forward => self.simulate(&times)?,
+        collocation.sampled(mesh, period, |times| match shape {
+            Shape::Forward => self.simulate(times),
             Shape::BothWays => {
                 let (early, late) = times.split_at(times.partition_point(|&t| t < 0.5 * period));
                 let back: Vec<_> =
                     late.iter().rev().map(|t| t - period).chain([-0.5 * period]).collect();
                 let mut states = self.simulate(&[early, &[0.5 * period]].concat())?;
                 let mut later = self.simulate(&back)?;
-                later.iter_mut().for_each(|state| *state += shift);
+                later.iter_mut().for_each(|state| *state += &collocation.shift);
                 // The two halves miss each other. Each bends to meet the other halfway.
                 let gap = later.remove(late.len()) - states.remove(early.len());
                 states.extend(later.into_iter().rev());
                 let bend =
                     |t: f64| (2.0 * (t / period - f64::from(t >= 0.5 * period))).powi(3) / 2.0;
-                states.into_iter().zip(&times).map(|(state, &t)| state + &gap * bend(t)).collect()
+                Ok(states
+                    .into_iter()
+                    .zip(times)
+                    .map(|(state, &t)| state + &gap * bend(t))
+                    .collect())
             }
-            Shape::Simple => times.iter().map(|&t| self.simple(collocation, t / period)).collect(),
-        };
-        for (out, state) in profile.states.chunks_exact_mut(d).zip(states) {
-            (0..d).for_each(|i| out[i] = state[i] / collocation.units[i]);
-        }
-        Ok(Profile { unknowns: collocation.unknowns(period), ..profile })
+            Shape::Simple => {
+                Ok(times.iter().map(|&t| self.simple(collocation, t / period)).collect())
+            }
+        })
     }
 
     /// [`Shape::Simple`], at a share of the period.
@@ -152,24 +151,15 @@ impl Search<'_> {
 
     /// The motion from the state at these times, which lead away from 0.
     fn simulate(&self, times: &[f64]) -> Result<Vec<Vector>, Error> {
-        let end = times[times.len() - 1];
         let mut motion = self.collocation.motion(
             0.0,
             self.state,
             self.period * self.collocation.resolution.longest,
         );
-        if end < 0.0 {
+        if times[times.len() - 1] < 0.0 {
             motion.integrator.cursor.settings.max_steps = Some(STEPS_BACK);
         }
-        let (mut states, mut times) = (Vec::new(), times.iter().peekable());
-        motion.follow(end, &mut |step| {
-            while let Some(&t) = times.next_if(|t| t.abs() <= step.ends.to.abs()) {
-                let mut state = Vector::zeros(self.state.len());
-                step.at(t, state.as_mut_slice());
-                states.push(state);
-            }
-        })?;
-        Ok(states)
+        motion.states_at(times)
     }
 
     pub fn lap(&self) -> Result<Lap, Error> {

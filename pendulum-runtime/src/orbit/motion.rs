@@ -127,6 +127,20 @@ impl<'a> Motion<'a> {
         Ok(self.columns())
     }
 
+    /// The states of a motion without variations at these times, which lead away from 0.
+    pub fn states_at(&mut self, times: &[f64]) -> Result<Vec<Vector>, Error> {
+        let end = times[times.len() - 1];
+        let (mut states, mut times) = (Vec::new(), times.iter().peekable());
+        self.follow(end, &mut |step| {
+            while let Some(&t) = times.next_if(|t| t.abs() <= step.ends.to.abs()) {
+                let mut state = Vector::zeros(step.ends.end.len());
+                step.at(t, state.as_mut_slice());
+                states.push(state);
+            }
+        })?;
+        Ok(states)
+    }
+
     /// Integrates a motion without variations to `to`, and shows each step to `visit`.
     pub fn follow(&mut self, to: f64, visit: &mut Visitor<'_>) -> Result<(), Error> {
         let mut terms = Vec::new();

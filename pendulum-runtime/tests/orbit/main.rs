@@ -17,6 +17,7 @@ mod resonance;
 mod saddles;
 mod single;
 mod stiffness;
+mod strokes;
 mod switching;
 mod units;
 

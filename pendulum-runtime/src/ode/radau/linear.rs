@@ -7,6 +7,7 @@
 //! `M2`). Here it is always made, and the matrices are always dense, never banded.
 
 use crate::Real;
+use crate::numerics::dot;
 
 pub type Complex<R> = [R; 2];
 
@@ -20,19 +21,6 @@ fn inverse<R: Real>([a, b]: Complex<R>) -> Complex<R> {
     let (a, b) = (a / size, b / size);
     let divisor = (a * a + b * b) * size;
     [a / divisor, -b / divisor]
-}
-
-pub fn dot<R: Real>(left: &[R], right: &[R]) -> R {
-    // Four partial sums, so that no addition waits for the one before.
-    let mut sums = [R::ZERO; 4];
-    let (left, right) = (left.as_chunks::<4>(), right[..left.len()].as_chunks::<4>());
-    for (x, y) in left.0.iter().zip(right.0) {
-        for i in 0..4 {
-            sums[i] += x[i] * y[i];
-        }
-    }
-    let rest: R = left.1.iter().zip(right.1).map(|(&x, &y)| x * y).sum();
-    (sums[0] + sums[1]) + (sums[2] + sums[3]) + rest
 }
 
 /// One mode's matrix of n rows, each its n real parts and then its n imaginary parts.

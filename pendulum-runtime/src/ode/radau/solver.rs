@@ -7,13 +7,13 @@
 //! the next step's length follows the last error with no prediction from the one before, and the
 //! factorised matrices are reused for any step within 10% of their own.
 
-use super::linear::{Shifted, dot};
+use super::linear::Shifted;
 use super::tableau::{
     BUTCHER_INVERSE, EIGENVALUES, FROM_MODES, INTO_MODES, MODES, NODES, POWERS, STAGES,
 };
 use crate::Real;
 use crate::numerics::coefficient::Coefficient;
-use crate::numerics::{all_finite, largest};
+use crate::numerics::{all_finite, dot, largest};
 use crate::ode::{SecondOrder, Statistics, shortest_step, step_end};
 use crate::settings::Steps;
 

@@ -100,10 +100,10 @@ impl Collocation {
         let mut rows = Vec::new();
         let row = |weights: &[f64]| weighted(&to.responses, &to.condensed, weights);
         if let Some(phase) = phase.filter(|_| !self.is_forced()) {
-            phase.follow(profile);
-            rows.push(add(row(&phase.normal), phase.residual(profile)));
+            let (weights, residual) = phase.condition(profile);
+            rows.push(add(row(weights), residual));
         } else if !self.is_forced() {
-            rows.push(row(&Phase::new(profile.clone()).normal));
+            rows.push(row(Phase::new(profile.clone()).condition(profile).0));
         }
         if let Regime::Conservative(energy) = self.regime {
             let (row, residual) = self.energy_condition(profile, energy);

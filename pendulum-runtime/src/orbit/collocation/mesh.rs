@@ -30,6 +30,8 @@ const MEMORY: usize = 1 << 27;
 pub struct Resolution {
     /// The longest interval.
     pub longest: f64,
+    /// By how much the multipliers want the intervals shorter than the orbit does.
+    pub fineness: f64,
     /// Whether the forces have kinks or jumps along it, so that the intervals are integrated.
     pub is_rough: bool,
     /// The number of even times by which a continuation knows it. They are ends of rough intervals.
@@ -40,7 +42,13 @@ pub struct Resolution {
 
 impl Default for Resolution {
     fn default() -> Self {
-        Self { longest: 0.25, is_rough: false, samples: 6, last_error: (f64::INFINITY, 0) }
+        Self {
+            longest: 0.25,
+            fineness: 1.0,
+            is_rough: false,
+            samples: 6,
+            last_error: (f64::INFINITY, 0),
+        }
     }
 }
 
@@ -85,11 +93,17 @@ impl Collocation {
             let gaps = (0..start.len()).map(|i| end[i] - start[i] - self.shift[i] / self.units[i]);
             tolerance = tolerance.max(GUESSED * largest(gaps).min(1.0));
         }
+        let relative_widths = profile.relative_widths();
+        let order = (DEGREE + 1) as f64;
+        let finer_tolerance = tolerance / self.resolution.fineness.powf(order);
         let own = |k: usize| {
             // A guess need not close.
             let k_or_next = if is_guess { k.max(1) } else { k };
             let error = if self.resolution.is_rough { 0.0 } else { error(profile, k_or_next) };
-            let need = (error / tolerance).powf(1.0 / (DEGREE + 1) as f64).min(FINEST * AIM);
+            // A finer mesh does not shrink what rounding adds to the estimate.
+            let rounding = 0.01 * f64::EPSILON / relative_widths[k];
+            let allowed = finer_tolerance.max(rounding).min(tolerance);
+            let need = (error / allowed).powf(order.recip()).min(FINEST * AIM);
             need.max(AIM / COARSEST).max(0.999 * AIM * profile.width(k) / self.resolution.longest)
         };
         let alone: Vec<_> = (0..count).map(own).collect();

@@ -26,8 +26,10 @@ mod phase;
 mod profile;
 mod refine;
 mod scheme;
+mod strokes;
 
 use core::f64::consts::TAU;
+use std::sync::Arc;
 
 pub use linearization::Linearization;
 pub use mesh::Resolution;
@@ -44,10 +46,12 @@ use crate::numerics::Vector;
 use crate::scalar::Gradient;
 use crate::settings::Steps;
 
-/// Checks the settings. A looser tolerance than 1e-8 would save little, and leave the polynomials
-/// too rough to tell where a force sets in or a symmetry breaks.
+/// A looser tolerance would save little, and leave the polynomials too rough to tell where a force
+/// sets in or a symmetry breaks.
+const LOOSEST: f64 = 1e-8;
+
 pub fn checked(steps: Steps<f64>) -> Result<Steps<f64>, Error> {
-    steps.for_newton().map(|steps| Steps { tolerance: steps.tolerance.min(1e-8), ..steps })
+    steps.for_newton().map(|steps| Steps { tolerance: steps.tolerance.min(LOOSEST), ..steps })
 }
 
 /// What sets the period.
@@ -164,6 +168,22 @@ impl Collocation {
     /// A state in the model's units.
     pub fn physical(&self, state: &[f64]) -> Vector {
         Vector::from_fn(state.len(), |i, _| state[i] * self.units[i])
+    }
+
+    /// The profile with the states that `states` gives for its times, both in the model's units.
+    pub fn sampled(
+        &self,
+        mesh: Arc<[f64]>,
+        period: f64,
+        states: impl FnOnce(&[f64]) -> Result<Vec<Vector>, Error>,
+    ) -> Result<Profile, Error> {
+        let d = self.dimension();
+        let mut profile = Profile::from_fn(mesh, d, |time, state| state[0] = time * period);
+        let times: Vec<_> = profile.states.iter().step_by(d).copied().collect();
+        for (out, state) in profile.states.chunks_exact_mut(d).zip(states(&times)?) {
+            (0..d).for_each(|i| out[i] = state[i] / self.units[i]);
+        }
+        Ok(Profile { unknowns: self.unknowns(period), ..profile })
     }
 
     /// Takes the varied quantities from a profile.

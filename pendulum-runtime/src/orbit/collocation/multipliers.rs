@@ -37,6 +37,8 @@ pub struct Measured {
 struct Complements {
     bases: Vec<RowMatrix>,
     flows: Vec<Vec<f64>>,
+    /// The coordinates take up the errors of the rates only by these shares.
+    relative_widths: Vec<f64>,
 }
 
 impl Complements {
@@ -50,11 +52,14 @@ impl Complements {
         let reduced = |(k, transfer): (usize, &RowMatrix)| {
             let (next, noise) = (&self.bases[(k + 1) % transfers.len()], noise(k));
             let mut index = 7919 * k;
-            let projection = RowMatrix::from_fn(size, d, |i, j| {
-                index += 1;
-                next[j][i]
-                    + if noise > 0.0 { noise * scattered((index % 9973).pow(2)) } else { 0.0 }
-            });
+            let mut projection = RowMatrix::from_fn(size, d, |i, j| next[j][i]);
+            if noise > 0.0 {
+                projection = projection.times(&RowMatrix::from_fn(d, d, |i, j| {
+                    index += 1;
+                    let share = if i < d / 2 && j >= d / 2 { self.relative_widths[k] } else { 1.0 };
+                    f64::from(i == j) + share * noise * scattered((index % 9973).pow(2))
+                }));
+            }
             projection.times(&RowMatrix::from_fn(d, d, |i, j| transfer[i][j]).times(&self.bases[k]))
         };
         if size == 0 {
@@ -97,7 +102,7 @@ impl Collocation {
                 .push(RowMatrix::from_fn(d, d - trivial.len(), |i, j| basis[i][trivial.len() + j]));
             flows.push(flow);
         }
-        Complements { bases, flows }
+        Complements { bases, flows, relative_widths: profile.relative_widths() }
     }
 
     /// The multipliers alone, with errors of 0.
@@ -152,13 +157,14 @@ impl Collocation {
         };
         let scatter = differences(&disturbed);
         let mut blur = 0.0;
-        if !is_rough && needs.covers_disturbances && scatter.iter().any(|&x| x > BLURRED * noise) {
+        let blurred = BLURRED * noise * profile.magnification();
+        if !is_rough && needs.covers_disturbances && scatter.iter().any(|&x| x > blurred) {
             let truncation = differences(&complements.logarithms(others, &|_| 0.0)?);
             let dominant = truncation
                 .into_iter()
                 .zip(&scatter)
                 .filter(|(own, all)| (*own - **all).abs() < 0.05 * *own);
-            blur = largest(dominant.map(|(own, _)| own)) / (BLURRED * noise);
+            blur = largest(dominant.map(|(own, _)| own)) / blurred;
         }
         // What is left of the drag damps every mode a little.
         let damped = self.drag(profile).abs() * self.frequency() * self.period(profile);

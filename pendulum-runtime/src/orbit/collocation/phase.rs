@@ -1,15 +1,21 @@
 //! The phase condition `∫ (q − q₀)·v₀ dt = 0`, which keeps an orbit in step with another.
+//!
+//! The integral is taken on the mesh of that other orbit, so a new mesh does not shift the phase.
 
-use std::borrow::Cow;
+use std::sync::Arc;
 
+use super::profile::times;
 use super::scheme::DEGREE;
 use super::{Collocation, Profile};
+use crate::numerics::dot;
 
 #[derive(Clone)]
 pub struct Phase {
     through: Profile,
     /// The weight of each entry of the states in that integral.
-    pub(super) normal: Vec<f64>,
+    normal: Vec<f64>,
+    /// The mesh of the last profile, and the weights of its states.
+    last: (Arc<[f64]>, Vec<f64>),
 }
 
 impl Phase {
@@ -24,14 +30,17 @@ impl Phase {
         if square > 0.0 {
             normal.iter_mut().for_each(|weight| *weight /= square.sqrt());
         }
-        Self { through, normal }
+        Self { last: (through.mesh.clone(), normal.clone()), through, normal }
     }
 
-    /// Moves it to the mesh of a profile.
-    pub fn follow(&mut self, profile: &Profile) {
-        if let Cow::Owned(through) = self.through.on(&profile.mesh) {
-            *self = Self::new(through);
+    /// The weight of each entry of the states of a profile, and the value of the integral.
+    pub(super) fn condition(&mut self, profile: &Profile) -> (&[f64], f64) {
+        if !Arc::ptr_eq(&self.last.0, &profile.mesh) {
+            let weights = profile.weights_at(times(&self.through.mesh), &self.normal);
+            self.last = (profile.mesh.clone(), weights);
         }
+        let weights = &self.last.1;
+        (weights, dot(weights, &profile.states) - dot(&self.normal, &self.through.states))
     }
 
     /// The cosine of the angle between its rates and those of a profile.
@@ -48,12 +57,7 @@ impl Phase {
     }
 
     fn along(&self, profile: &Profile) -> f64 {
-        self.normal.iter().zip(&profile.on(&self.through.mesh).states).map(|(a, b)| a * b).sum()
-    }
-
-    pub(super) fn residual(&self, profile: &Profile) -> f64 {
-        let moves = profile.states.iter().zip(&self.through.states).map(|(x, y)| x - y);
-        moves.zip(&self.normal).map(|(a, b)| a * b).sum()
+        dot(&self.normal, &profile.on(&self.through.mesh).states)
     }
 }
 

@@ -21,11 +21,11 @@ pub struct Profile {
 }
 
 /// The time of each state of a profile on this mesh.
-fn times(mesh: &[f64]) -> impl Iterator<Item = f64> {
+pub fn times(mesh: &[f64]) -> impl Iterator<Item = f64> {
     let points = mesh.windows(2).flat_map(|ends| {
         MAIN.points.iter().map(|theta| ends[1] - (1.0 - theta) * (ends[1] - ends[0]))
     });
-    core::iter::once(0.0).chain(points)
+    core::iter::once(mesh[0]).chain(points)
 }
 
 impl Profile {
@@ -56,6 +56,24 @@ impl Profile {
         &self.states[k * DEGREE * d..][..d]
     }
 
+    /// The intervals from `mesh[from]` to `mesh[to]` alone.
+    pub fn part(&self, from: usize, to: usize) -> Self {
+        let (mesh, dimension) = (self.mesh[from..=to].into(), self.dimension);
+        let states = self.states[from * DEGREE * dimension..(to * DEGREE + 1) * dimension].into();
+        Self { mesh, states, dimension, unknowns: self.unknowns.clone() }
+    }
+
+    /// The parts one after another. Where two meet, the later one gives the state.
+    pub fn joined(parts: &[Self]) -> Self {
+        let mut whole = parts[0].clone();
+        for part in &parts[1..] {
+            whole.mesh = [&whole.mesh, &part.mesh[1..]].concat().into();
+            whole.states.truncate(whole.states.len() - whole.dimension);
+            whole.states.extend_from_slice(&part.states);
+        }
+        whole
+    }
+
     /// The interval that holds a time, and the share of it that has passed by then.
     pub fn locate(&self, time: f64) -> (usize, f64) {
         let k = self.mesh.partition_point(|&end| end <= time).clamp(1, self.intervals()) - 1;
@@ -78,9 +96,15 @@ impl Profile {
 
     /// The weights of the states whose sum is the product of `normal` with the samples.
     pub fn weights_of_samples(&self, normal: &[f64]) -> Vec<f64> {
+        let count = normal.len() / self.dimension;
+        self.weights_at((0..count).map(|j| j as f64 / count as f64), normal)
+    }
+
+    /// The same for the states at any times.
+    pub fn weights_at(&self, times: impl Iterator<Item = f64>, normal: &[f64]) -> Vec<f64> {
         let (d, mut weights) = (self.dimension, vec![0.0; self.states.len()]);
-        for (j, part) in normal.chunks_exact(d).enumerate() {
-            let (k, theta) = self.locate(j as f64 / (normal.len() / d) as f64);
+        for (time, part) in times.zip(normal.chunks_exact(d)) {
+            let (k, theta) = self.locate(time);
             for (node, share) in weights[k * DEGREE * d..].chunks_exact_mut(d).zip(basis(theta)) {
                 node.iter_mut().zip(part).for_each(|(weight, part)| *weight += share * part);
             }

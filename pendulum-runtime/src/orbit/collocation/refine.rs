@@ -10,6 +10,9 @@ use crate::numerics::largest;
 use crate::ode::{Piecewise, is_same_side};
 use crate::orbit::floquet::Floquet;
 
+/// The most [`fineness`](super::Resolution::fineness), which at the order 22 is 7000 times sharper.
+const MOST_FINENESS: f64 = 1.5;
+
 /// A solution on one mesh.
 pub struct Converged {
     pub profile: Profile,
@@ -70,6 +73,7 @@ impl Collocation {
                 let factor = 1.15 * blur.powf(0.5 / LESSER as f64);
                 let widths = (0..needs.each.len()).map(|k| converged.profile.width(k));
                 self.resolution.longest = largest(widths) / factor;
+                self.resolution.fineness = (self.resolution.fineness * factor).min(MOST_FINENESS);
                 needs = self.needs(&converged.profile, false)?;
             }
             let Converged { profile, .. } = converged;

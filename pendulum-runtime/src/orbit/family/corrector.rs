@@ -78,8 +78,12 @@ impl OrbitFamily {
     ) -> Result<Corrected, Error> {
         self.require_this_side(&guess.x)?;
         let (mut profile, nearest) = self.predict(settings, guess);
+        self.collocation.steps.tolerance =
+            self.records[nearest].profile.reachable(self.tolerance)?;
         let plane = self.plane(settings, &guess.x, guess.normal);
         plane.pin(&mut profile);
+        let profile =
+            self.collocation.with_moved_strokes(profile, &self.records[nearest].profile)?;
         let Self { collocation, phase, critical, .. } = self;
         let (mut most, mut first, mut bordered) = (guess.most, None, Matrix::zeros(0, 0));
         let Resolved { converged, floquet, needs, .. } =
@@ -143,14 +147,16 @@ fn newton(
             .then(|| equations.jacobian.clone().lu().solve(&-&equations.residual))
             .flatten();
         let step = z.map(|z| collocation.change(&profile, &linearization, z.as_slice(), 1.0));
-        let length = step.as_ref().map_or(f64::INFINITY, |step| collocation.size(step));
-        // Near a branch point, rounding alone makes large corrections.
-        let is_stalled =
-            length > 0.5 * previous && (defect <= tolerance || previous <= NOISY_STEP * tolerance);
+        let length = step.as_ref().map_or(f64::INFINITY, |step| collocation.effective_size(step));
+        // Near a branch point, rounding alone makes large corrections, and in a stroke large defects.
+        let rounding = 16.0 * f64::EPSILON * profile.magnification();
+        let is_stalled = length > 0.5 * previous
+            && (defect <= tolerance.max(rounding) || previous <= NOISY_STEP * tolerance);
         let is_noise =
             length > LAST_STEP * tolerance && (is_stalled || defect <= collocation.noise(&profile));
         if most == 0 || is_noise {
-            let offset = if most == 0 { defect } else { length }.min(NOISY_STEP * tolerance);
+            let offset =
+                if most == 0 { defect } else { length.max(defect) }.min(NOISY_STEP * tolerance);
             return Ok((
                 Converged { profile, linearization, offset },
                 equations.jacobian,
@@ -160,15 +166,13 @@ fn newton(
         let Some(step) = step.filter(|_| length < previous && iterations <= most) else {
             return Err(diverged(iterations, defect));
         };
-        profile.add(1.0, &step);
-        plane.pin(&mut profile);
+        let mut next = profile.plus(1.0, &step);
+        plane.pin(&mut next);
         if length <= LAST_STEP * tolerance {
-            return Ok((
-                Converged { profile, linearization, offset: length },
-                equations.jacobian,
-                iterations,
-            ));
+            let converged = Converged { profile: next, linearization, offset: length.max(defect) };
+            return Ok((converged, equations.jacobian, iterations));
         }
+        profile = collocation.with_moved_strokes(next, &profile)?;
         previous = length;
     }
     unreachable!("the iterations are counted")

@@ -50,6 +50,8 @@ pub struct OrbitFamily {
     /// What else each orbit must satisfy, if two parameters vary.
     pub critical: Option<Critical>,
     pub watch: Watch,
+    /// The one that was asked for. That of the collocation gives way to rounding.
+    tolerance: f64,
     records: Vec<Record>,
     /// The record that a guess beside no point is made from.
     origin: usize,
@@ -87,6 +89,7 @@ impl OrbitFamily {
         let records =
             vec![Record { mesh: profile.mesh.clone(), profile, tangent, floquet, resolution }];
         Self {
+            tolerance: collocation.steps.tolerance,
             collocation,
             critical: None,
             watch: Watch::new(parents),
@@ -136,7 +139,8 @@ impl OrbitFamily {
 
     pub fn cycle(&self, node: &Node) -> Result<Cycle, Error> {
         let Record { profile, floquet, resolution, .. } = self.record(node);
-        let collocation = Collocation { resolution: *resolution, ..self.collocation.clone() };
+        let mut collocation = Collocation { resolution: *resolution, ..self.collocation.clone() };
+        collocation.steps.tolerance = profile.reachable(self.tolerance)?;
         Cycle::new(collocation, profile.clone(), floquet.clone())
     }
 
