@@ -1,10 +1,10 @@
 """The models under test, with right answers that owe nothing to the generator."""
 
 import json
-import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,16 @@ Values = dict[str, float]
 HERE = Path(__file__).parent
 ROOT = HERE.parent.parent
 REFERENCES = sorted((ROOT / "pendulum-tests" / "reference").glob("*.json"))
+STEP = 1 / 128
+
+
+def input_indices(parameters: int) -> list[int]:
+    """The parameters that the drivers take as the inputs of a step."""
+    return [parameters - 1, 0][:parameters]
+
+
+def direction(length: int) -> Array:
+    return np.array([np.cos(i) for i in range(length)])
 
 
 @dataclass
@@ -24,6 +34,26 @@ class Sample:
     q: Array
     v: Array
     expected: dict[str, Array]
+    # A step and the Jacobians. Where a matrix is a vector, it is its product with `direction`.
+    derivatives: dict[str, Array] = field(default_factory=dict)
+
+
+def assert_close(what: str, found: Any, expected: Any, tolerance: float) -> None:
+    found, expected = np.ravel(found), np.ravel(expected)
+    assert found.shape == expected.shape, what
+    error, scale = np.abs(found - expected).max(initial=0), np.abs(expected).max(initial=0)
+    assert error <= tolerance * scale, f"{what}: an error of {error:.1e} in {scale:.1e}"
+
+
+def assert_derivatives(found: dict[str, Any], sample: Sample, tolerance: float) -> None:
+    for key, expected in sample.derivatives.items():
+        matrix = np.asarray(found[key]).reshape(len(expected), -1)
+        is_whole = expected.ndim == 2 or key == "step"
+        assert_close(
+            key, matrix if is_whole else matrix @ direction(matrix.shape[1]), expected, tolerance
+        )
+    if sample.derivatives:
+        assert_close("step_next", found["step_next"], sample.derivatives["step"], tolerance)
 
 
 @dataclass
@@ -36,6 +66,41 @@ class Case:
     real: str = "double"
 
 
+def reference_derivatives(sample: dict[str, Any]) -> dict[str, Array]:
+    by_inputs = np.array(sample["step_by_p"])[:, input_indices(len(sample["params"]))]
+    keys = "by_q", "by_v", "by_p", "step", "step_by_y"
+    return {key: np.array(sample[key]) for key in keys} | {"step_by_inputs": by_inputs}
+
+
+def by_complex_steps(
+    solve: Callable[[Any, Any, Any], Any], t: float, y: Array, p: Array
+) -> dict[str, Array]:
+    """`solve` gives the accelerations from the time, the state and the parameters."""
+    n, tiny = len(y) // 2, 1e-30j
+
+    def step(y: Any, p: Any) -> Any:
+        def rate(t: float, y: Any) -> Any:
+            return np.concatenate([y[n:], solve(t, y, p)])
+
+        k1 = rate(t, y)
+        k2 = rate(t + STEP / 2, y + STEP / 2 * k1)
+        k3 = rate(t + STEP / 2, y + STEP / 2 * k2)
+        return y + STEP / 6 * (k1 + 2 * k2 + 2 * k3 + rate(t + STEP, y + STEP * k3))
+
+    inputs, indices = np.zeros(len(p)), input_indices(len(p))
+    inputs[indices] = direction(len(indices))
+    moved = {
+        "by_q": solve(t, y + tiny * np.pad(direction(n), (0, n)), p),
+        "by_v": solve(t, y + tiny * np.pad(direction(n), (n, 0)), p),
+        "by_p": solve(t, y, p + tiny * direction(len(p))),
+        "step_by_y": step(y + tiny * direction(2 * n), p),
+        "step_by_inputs": step(y, p + tiny * inputs),
+    }
+    slopes = {key: x.imag / tiny.imag for key, x in moved.items()}
+    # Where a slope is 0, as that of a lone link by its rate is, the dense solve leaves a rounding.
+    return {key: x * (np.abs(x) > 1e-15) for key, x in slopes.items()} | {"step": step(y, p)}
+
+
 def reference(path: Path) -> Case:
     """A model whose values SymPy computed from its Lagrangian with 40 digits."""
     samples = [
@@ -45,6 +110,7 @@ def reference(path: Path) -> Case:
             np.array(sample["q"]),
             np.array(sample["v"]),
             {key: np.array(sample[key]) for key in ["energy", "mass_matrix", "accelerations"]},
+            reference_derivatives(sample) if "step" in sample else {},
         )
         for sample in json.loads(path.read_text())["samples"]
     ]
@@ -91,20 +157,27 @@ def tree(
     n = len(parents)
     names = suffixes or [str(i + 1) for i in range(n)]
 
+    def solve(p: Values, t: float, q: Array, v: Array) -> dict[str, Array]:
+        known = p | (fixed or {})
+        lengths, masses = (np.array([known[kind + name] for name in names]) for kind in "lm")
+        applied = np.array([*couples(p, t, q, v), *[0.0] * n][:n])
+        return bobs(parents, lengths, masses, known["g"], q, v, applied)
+
     def samples(defaults: Values) -> list[Sample]:
+        def accelerations(t: float, y: Array, p: Array) -> Array:
+            return solve(dict(zip(defaults, p, strict=True)), t, y[:n], y[n:])["accelerations"]
+
         random, found = np.random.default_rng(n), []
         for index in range(3):
             p = {name: x * random.uniform(0.8, 1.2) for name, x in sorted(defaults.items())}
             if massless and index == 2:
                 p[massless] = 0
-            known = p | (fixed or {})
-            lengths, masses = (np.array([known[kind + name] for name in names]) for kind in "lm")
             t, q, v = random.uniform(), random.uniform(-1, 1, n), random.uniform(-1, 1, n)
             if index == 1:
                 q, v[0] = -np.abs(q), 0
-            applied = np.array([*couples(p, t, q, v), *[0.0] * n][:n])
-            expected = bobs(parents, lengths, masses, known["g"], q, v, applied)
-            found.append(Sample(p, t, q, v, expected))
+            values = np.array([p[name] for name in defaults])
+            derivatives = by_complex_steps(accelerations, t, np.concatenate([q, v]), values)
+            found.append(Sample(p, t, q, v, solve(p, t, q, v), derivatives))
         return found
 
     return samples
@@ -116,14 +189,16 @@ def awkward_torque(p: Values, *_: object) -> list[float]:
 
 
 def functions_torque(p: Values, t: float, q: Array, v: Array) -> list[float]:
+    """It takes complex steps too, so each kink goes by the real part."""
     a, b, x = p["a"], p["b"], q[0]
+    side, (low, high) = np.sign(x.real), sorted([x, a], key=np.real)
     weighted = [
-        *[math.sin(x), math.cos(t), math.tan(x), math.asin(a * x), math.acos(a), math.atan(x)],
-        *[math.atan2(x, -b), math.sinh(x), math.cosh(x), math.tanh(x), math.exp(-(x**2))],
-        *[math.log(b), math.sqrt(b + x), abs(x), np.sign(x), np.sign(v[0]), min(x, a), max(x, a)],
+        *[np.sin(x), np.cos(t), np.tan(x), np.arcsin(a * x), np.arccos(a), np.arctan(x)],
+        *[side * np.pi - np.arctan(x / b), np.sinh(x), np.cosh(x), np.tanh(x), np.exp(-(x**2))],
+        *[np.log(b), np.sqrt(b + x), side * x, side, np.sign(v[0].real), low, high],
     ]
     rest = b**x + (b + x) ** (-1 / 3) + b ** (2 * x) + a / (b * (x - 2)) - (a - (b - x)) ** 3
-    return [sum(k * term for k, term in enumerate(weighted, 1)) + rest + 1e-7 * x + math.pi / 7]
+    return [sum(k * term for k, term in enumerate(weighted, 1)) + rest + 1e-7 * x + np.pi / 7]
 
 
 def chain(n: int) -> list[int]:
@@ -154,7 +229,7 @@ CASES = {
                 chain(12),
                 fixed={f"m{i}": 1 / i for i in range(1, 13)},
                 # Each hinge's reaction cancels the torque of the one before it.
-                couples=lambda _p, _t, q, _v: [0.0] * 11 + [0.1 * math.tanh(q[0])],
+                couples=lambda _p, _t, q, _v: [0.0] * 11 + [0.1 * np.tanh(q[0])],
             ),
             # About 100 roundings of a float.
             tolerance=1e-5,

@@ -29,6 +29,10 @@ static int scan(REAL *values, int count)
 int main(void)
 {
     static REAL p[P + 1], t, y[2 * N], a[N], out[N * N + 2 * LINKS + 2 * N];
+    static REAL by_y[4 * N * N], by_p[N * P + 4 * N];
+    const REAL h = (REAL)1 / 128;
+    const int inputs[] = {P - 1, 0}, count = P < 2 ? P : 2;
+    const char *culprit = "", *problem;
     const REAL *q = y, *v = y + N;
     CALL(prepared) prepared;
 
@@ -59,5 +63,18 @@ int main(void)
     show("hinge_forces", out, 2 * LINKS);
     CALL(positions)(p, t, q, v, out);
     show("positions", out, 2 * LINKS);
+    CALL(jacobians)(p, t, q, v, by_y, NULL, by_p);
+    CALL(jacobians)(p, t, q, v, NULL, by_y + N * N, NULL);
+    show("by_q", by_y, N * N);
+    show("by_v", by_y + N * N, N * N);
+    show("by_p", by_p, N * P);
+    CALL(step_jacobians)(p, t, y, h, inputs, count, out, by_y, by_p);
+    show("step_next", out, 2 * N);
+    show("step_by_y", by_y, 4 * N * N);
+    show("step_by_inputs", by_p, 2 * N * count);
+    problem = CALL(check)(p, t, q, v, &culprit);
+    printf("check %s %s\n", culprit, problem ? problem : "");
+    CALL(step)(p, t, y, h, y);
+    show("step", y, 2 * N);
     return 0;
 }

@@ -10,7 +10,7 @@ from typing import Any, Protocol
 import numpy as np
 import sympy
 
-from cases import HERE, Array, Case, Sample, Values
+from cases import HERE, STEP, Array, Case, Sample, Values, input_indices
 
 WARNINGS = "-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wdouble-promotion -Werror".split()
 COMPILERS = {"c": ["gcc", "-std=c99", "-O2"], "c++": ["g++", "-x", "c++", "-std=c++11", "-O0"]}
@@ -51,7 +51,9 @@ class Executable:
     def evaluate(self, sample: Sample, a: Array) -> dict[str, Any]:
         parameters = [sample.parameters[name] for name in self.defaults]
         lines = self.ask([*parameters, sample.t, *sample.q, *sample.v, *a])
-        return {key: np.array(words, dtype=float) for key, words in lines.items() if key != "names"}
+        del lines["names"]
+        problem = " ".join(lines.pop("check"))
+        return {key: np.array(x, dtype=float) for key, x in lines.items()} | {"check": problem}
 
 
 def compiled(case: Case, folder: Path, language: str) -> Executable:
@@ -77,9 +79,23 @@ class Python:
         module, state = self.module, (sample.t, sample.q, sample.v)
         p = module["Parameters"](*(sample.parameters[name] for name in self.defaults))
         plain = ["accelerations", "energy", "mass_matrix", "hinge_forces", "positions"]
+        y, names = [*sample.q, *sample.v], list(self.defaults)
+        inputs = [names[index] for index in input_indices(len(names))]
+        keys = "by_q", "by_v", "by_p", "step_next", "step_by_y", "step_by_inputs"
+        slopes = (
+            *module["jacobians"](*state, p),
+            *module["step_jacobians"](sample.t, y, STEP, p, inputs),
+        )
+        try:
+            problem = module["check"](*state, p) or ""
+        except ValueError as error:
+            problem = str(error)
         return {name: module[name](*state, p) for name in plain} | {
+            **dict(zip(keys, slopes, strict=True)),
+            "step": module["step"](sample.t, y, STEP, p),
+            "check": problem,
             "prepared": module["prepare"](p).accelerations(*state),
-            "rhs": module["rhs"](sample.t, [*sample.q, *sample.v], p),
+            "rhs": module["rhs"](sample.t, y, p),
             "energies": [module[f"{kind}_energy"](*state, p) for kind in ["kinetic", "potential"]],
             "inverse_dynamics": module["inverse_dynamics"](*state, a, p),
         }

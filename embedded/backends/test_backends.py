@@ -7,17 +7,11 @@ from typing import Any
 
 import numpy as np
 import pytest
+import sympy
 from scipy.integrate import solve_ivp
 
-from cases import CASES, REFERENCES, ROOT, Case, Sample
+from cases import CASES, REFERENCES, ROOT, Case, Sample, assert_close, assert_derivatives, direction
 from runners import COMPILERS, WARNINGS, emit, load, run, runner
-
-
-def assert_close(what: str, found: Any, expected: Any, tolerance: float) -> None:
-    found, expected = np.ravel(found), np.ravel(expected)
-    assert found.shape == expected.shape, what
-    error = np.abs(found - expected).max() / np.abs(expected).max()
-    assert error <= tolerance, f"{what}: relative error {error:.1e}"
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -27,12 +21,12 @@ def test_results_are_right(language: str, name: str, tmp_path: Path) -> None:
     model = runner(language, case, tmp_path)
     samples = case.samples(model.defaults)
     if name in [path.stem for path in REFERENCES]:
-        assert model.defaults == samples[0].parameters
+        assert list(model.defaults.items()) == list(samples[0].parameters.items())
     if name == "awkward":
         assert list(model.defaults.values())[:34] == list(range(1, 35))
     for sample in samples:
         a = sample.expected["accelerations"]
-        change = np.abs(a).max() * np.cos(np.arange(len(a)))
+        change = np.abs(a).max() * direction(len(a))
         expected = sample.expected | {"inverse_dynamics": sample.expected["mass_matrix"] @ change}
         if language == "text":
             expected = {k: x for k, x in expected.items() if k not in ["hinge_forces", "positions"]}
@@ -41,17 +35,88 @@ def test_results_are_right(language: str, name: str, tmp_path: Path) -> None:
         found = model.evaluate(sample, a + change)
         for key, value in expected.items():
             assert_close(key, found[key], value, case.tolerance)
+        if language != "text":
+            assert_derivatives(found, sample, case.tolerance)
+            assert found["check"] == ""
+
+
+def from_text(body: str, folder: Path) -> Case:
+    path = folder / "own.pendulum"
+    path.write_text(f"pub struct Own; {body}")
+    return Case(path, lambda _: [])
+
+
+@pytest.mark.parametrize("language", ["c", "python"])
+def test_slopes_are_finite_where_a_root_or_a_power_is_not_smooth(
+    language: str, tmp_path: Path
+) -> None:
+    torque = "-c * l1.rate * sqrt(l1.rate^2) + abs(l1.angle)^c + 3 * max(l1.angle, 0)"
+    body = f"gravity: 0; params: {{ c: 2.5 }}; root: l1 {{ length: 1, mass: 1, torque: {torque} }}"
+    model = runner(language, from_text(body, tmp_path), tmp_path)
+    rest = np.zeros(1)
+    with np.errstate(all="ignore"):
+        found = model.evaluate(Sample(model.defaults, 0.0, rest, rest, {}), rest)
+    # At the kink of `max`, the slopes of its two sides are averaged.
+    assert [found[key].item() for key in ("by_q", "by_v", "by_p")] == [1.5, 0, 0]
+
+
+@pytest.mark.parametrize("language", ["c", "c++", "python"])
+def test_check_names_the_cause(language: str, tmp_path: Path) -> None:
+    body = """params: { c: 1, e: 1 };
+        chain: [l1 { spring: hard(c, 2) }, arm { inertia: e - 1, torque: sqrt(c) }]"""
+    model = runner(language, from_text(body, tmp_path), tmp_path)
+    faults: list[tuple[dict[str, Any], str]] = [
+        ({}, ""),
+        ({"g": np.nan}, "g is not finite"),
+        ({"m1": -1}, "m1 must be finite and not negative"),
+        ({"e": 0.5}, "arm needs its inertia to be finite and not negative"),
+        ({"t": np.inf}, "t is not finite"),
+        ({"q": [0, np.nan]}, "arm has a position that is not finite"),
+        ({"v": [np.inf, 0]}, "l1 has a rate that is not finite"),
+        ({"q": [2.5, 0]}, "l1 has a hard spring that is past its limit"),
+        ({"m_arm": 0}, "arm can move without moving any mass"),
+        ({"m1": 0, "q": [0.3, 0.3]}, "l1 can move without moving any mass"),
+        ({"c": -1}, "l1 has an acceleration that is not finite"),
+    ]
+    for change, problem in faults:
+        given: dict[str, Any] = {"t": 0, "q": [0.1, 0.2], "v": [0, 0], **model.defaults, **change}
+        sample = Sample(given, given["t"], np.array(given["q"]), np.array(given["v"]), {})
+        with np.errstate(all="ignore"):
+            assert model.evaluate(sample, np.zeros(2))["check"] == problem
+
+
+def test_the_text_gives_the_linearisation_in_symbols(tmp_path: Path) -> None:
+    def read(case: Case) -> dict[str, Any]:
+        lines = emit(case, tmp_path / "model.txt").read_text(encoding="utf-8").splitlines()
+        pairs = (line.split(" = ") for line in lines if line and line[0] != "#")
+        return {name: sympy.sympify(formula) for name, formula in pairs}
+
+    ziegler, (p, k, b) = read(CASES["ziegler"]), sympy.symbols("p k b")
+    assert ziegler["M"] == [[3, 1], [1, 1]] and ziegler["C"] == [[2 * b, -b], [-b, b]]
+    expected = sympy.Matrix([[2 - p, k * p - 1], [-1, 1 - (1 - k) * p]])
+    assert sympy.Matrix(ziegler["K"]) == expected.expand()
+    # Its follower force is skew, so it does not stand upright.
+    assert "K" not in read(CASES["lobas"])
+
+    for name in ["dual_double", "kapitza", "pipe", "reut", "tree"]:
+        known = read(CASES[name])
+        forces = {sympy.Symbol(key): x for key, x in known.items() if key.startswith("Q")}
+        residuals = sympy.Matrix([known[x.name] for x in known["residuals"]]).subs(forces)
+        groups = [known[key] for key in ("accelerations", "rates", "coordinates")]
+        rest = {x: 0 for group in groups for x in group}
+        for key, group in zip("MCK", groups, strict=True):
+            difference = residuals.jacobian(group).subs(rest) - sympy.Matrix(known[key])
+            assert difference.expand().is_zero_matrix, (name, key)
 
 
 @pytest.mark.parametrize("language", ["c", "c++", "python"])
 def test_min_and_max_ignore_nan(language: str, tmp_path: Path) -> None:
-    path = tmp_path / "kinked.pendulum"
     torque = "max(none, 1) + max(2, none) + min(none, 4) + min(8, none)"
-    path.write_text(
-        "pub struct Kinked; gravity: 0; params: { m: 1 }; let none = sqrt(l1.angle);"
+    body = (
+        "gravity: 0; params: { m: 1 }; let none = sqrt(l1.angle);"
         f"root: l1 {{ length: 1, mass: m, torque: {torque} }}"
     )
-    model = runner(language, Case(path, lambda _: []), tmp_path)
+    model = runner(language, from_text(body, tmp_path), tmp_path)
     sample = Sample(model.defaults, 0.0, np.array([-1.0]), np.zeros(1), {})
     with np.errstate(invalid="ignore"):
         assert_close("a", model.evaluate(sample, np.zeros(1))["accelerations"], [15], 0)
@@ -62,6 +127,8 @@ def test_latex_typesets_within_its_margins(name: str, tmp_path: Path) -> None:
     source = emit(CASES[name], tmp_path / "model.tex")
     log = run("pdflatex", "-interaction=nonstopmode", "-halt-on-error", source, cwd=tmp_path)
     assert "Overfull" not in log
+    if name in [path.stem for path in REFERENCES] and name != "fly_line":
+        assert "newcommand" not in source.read_text(encoding="utf-8")
     assert "Equations of motion" in run("pdftotext", tmp_path / "model.pdf", "-")
 
 

@@ -25,7 +25,11 @@ fn emitted(body: &str, language: Language) -> String {
 fn the_dual_double_pendulum_expands_to_a_readable_page() {
     let body = "root: l1; children: [l2, l3]".parse().unwrap();
     let code = pendulum_codegen::__private::expand_macro(body, "pendulum_runtime");
-    insta::assert_snapshot!("dual_double", prettyplease::unparse(&syn::parse2(code).unwrap()));
+    let mut file: syn::File = syn::parse2(code).unwrap();
+    // As in `cargo expand`, rustdoc's copy of the derivation drops out.
+    let syn::Item::Struct(model) = &mut file.items[0] else { panic!("the struct comes first") };
+    model.attrs.retain(|attribute| !attribute.path().is_ident("cfg_attr"));
+    insta::assert_snapshot!("dual_double", prettyplease::unparse(&file));
 }
 
 #[test]

@@ -23,7 +23,7 @@
 //!
 //! | Trait | Calls |
 //! | --- | --- |
-//! | [`Model`] | Accelerations, energies, forces and positions at one state |
+//! | [`Model`] | Accelerations, their derivatives, energies, forces and positions at one state |
 //! | [`integrate::Simulate`] | Runs with events and controllers; a stepper for a loop of your own |
 //! | [`ensemble::Ensembles`] | Many states or parameter sets at once |
 //! | [`analysis::Analysis`] | Equilibria, their stability and their bifurcations |
@@ -89,7 +89,7 @@ pub mod table;
 #[cfg(feature = "std")]
 mod threads;
 
-pub use compiled::{Equations, Jacobians, Model, Prepared};
+pub use compiled::{Equations, Jacobians, Model, Plant, Prepared, StepJacobians};
 pub use error::Error;
 #[cfg(feature = "alloc")]
 pub use interrupted::Interrupted;

@@ -3,8 +3,8 @@
 
     oracle.py MODEL.pendulum [SEED]
 
-prints energy, mass matrix and accelerations at three random states as JSON,
-computed with 40 digits.
+prints energy, mass matrix and accelerations at three random states as JSON, from 40 digits.
+The second state has a Runge-Kutta step too, and the derivatives of that and of the accelerations.
 Slow by design; meant for up to about eight links.
 """
 
@@ -12,7 +12,7 @@ import json
 import random
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -23,6 +23,7 @@ import sympy as sp
 from language import braces, read_model, resolve, split
 
 mpmath.mp.dps = 40
+STEP = 1 / 128
 TOKEN = re.compile(r"(\.?\d[\d_]*\.?[\d_]*(?:[eE][+-]?[\d_]+)?)|\w+(?:\s*\.\s*\w+)?")
 
 
@@ -312,6 +313,43 @@ class Oracle:
         )
 
 
+def jacobian(function: Callable[[Any], Any], x: Any) -> list[list[float]]:
+    """Central differences, whose error with 40 digits is far below that of a float."""
+    step = mpmath.mpf("1e-14")
+    units = [step * mpmath.eye(len(x))[:, j] for j in range(len(x))]
+    columns = [(function(x + unit) - function(x - unit)) / (2 * step) for unit in units]
+    return [[float(mpmath.chop(x, 1e-20)) for x in row] for row in zip(*columns, strict=True)]
+
+
+def derivatives(evaluate: Any, t: Any, y: Any, p: Any) -> dict[str, Any]:
+    """At the state y = (q, v)."""
+    n = len(y) // 2
+
+    def accelerations(t: Any, y: Any, p: Any) -> Any:
+        _, mass, forcing = evaluate(t, list(y)[:n], list(y)[n:], list(p))
+        return mpmath.lu_solve(mpmath.matrix(mass), mpmath.matrix(forcing))
+
+    def step(y: Any, p: Any) -> Any:
+        def rate(t: Any, y: Any) -> Any:
+            return mpmath.matrix([*list(y)[n:], *accelerations(t, y, p)])
+
+        h = mpmath.mpf(STEP)
+        k1 = rate(t, y)
+        k2 = rate(t + h / 2, y + h / 2 * k1)
+        k3 = rate(t + h / 2, y + h / 2 * k2)
+        return y + h / 6 * (k1 + 2 * k2 + 2 * k3 + rate(t + h, y + h * k3))
+
+    by_y = jacobian(lambda y: accelerations(t, y, p), y)
+    return {
+        "by_q": [row[:n] for row in by_y],
+        "by_v": [row[n:] for row in by_y],
+        "by_p": jacobian(lambda p: accelerations(t, y, p), p),
+        "step": [float(x) for x in step(y, p)],
+        "step_by_y": jacobian(lambda y: step(y, p), y),
+        "step_by_p": jacobian(lambda p: step(y, p), p),
+    }
+
+
 def samples(text: str, seed: int = 0, count: int = 3, reach: float = 0.7) -> dict[str, Any]:
     """Evaluate at the defaults, then with each parameter scaled by up to 20%."""
     oracle, rng = Oracle(text), random.Random(seed)
@@ -336,6 +374,10 @@ def samples(text: str, seed: int = 0, count: int = 3, reach: float = 0.7) -> dic
                 "accelerations": [float(x) for x in accelerations],
             }
         )
+        # The derivatives are many, so only one sample has them.
+        if k == 1:
+            y, p = mpmath.matrix(q + v), mpmath.matrix(exact[2])
+            rows[-1] |= derivatives(evaluate, mpmath.mpf(t), y, p)
     return {"struct": oracle.model["name"], "samples": rows}
 
 

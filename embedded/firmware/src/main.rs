@@ -45,6 +45,13 @@ fn main() -> ! {
     let jacobians = simple.jacobians(0.0, &black_box(State::at_rest([0.5])));
     expect("jacobians", jacobians.by_q[0], [-0.877_582_56]);
 
+    // At rest θ̈ = −θ, so a step of 0.1 s turns the phase plane by 0.1 rad.
+    let step = simple
+        .plant([])
+        .map(|plant| plant.step_jacobians(0.0, &black_box(State::default()), [], 0.1));
+    let first_row = step.map_or([f32::NAN; 2], |step| [step.by_state(0, 0), step.by_state(0, 1)]);
+    expect("a step's jacobians", first_row, [0.995_004_2, 0.099_833_42]);
+
     // Released at 1 rad, after 1 s, by Jacobi's elliptic functions.
     let stepper = || simple.stepper(State::at_rest([1.0]), 0.0);
     let workspace = [0.0; workspace_len(1)];

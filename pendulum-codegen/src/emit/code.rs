@@ -25,6 +25,7 @@ pub fn argument(input: Input) -> &'static str {
         Input::Rates => "v",
         Input::Accelerations => "a",
         Input::Histories => "histories",
+        Input::Direction => "direction",
     }
 }
 
@@ -88,10 +89,23 @@ pub trait Dialect {
 
     fn statements(&self, statements: &[Statement]) -> Vec<String> {
         let lines = |statement: &Statement| match statement {
-            Statement::Let(local, value) => vec![self.define(*local, &self.value(value))],
+            Statement::Let(local, value) => {
+                let formula = self.hidden_formula(&self.names().locals[*local], value);
+                vec![formula.unwrap_or_default() + &self.define(*local, &self.value(value))]
+            }
             Statement::Store(array, index, value) => {
                 let place = entry(&self.names().arrays[*array], *index);
-                vec![format!("{place} = {}{}", self.value(value), Self::END)]
+                let (code, end) = (self.value(value), Self::END);
+                vec![match self.hidden_formula(&place, value) {
+                    // Only a declaration can carry a doc comment.
+                    Some(formula) => {
+                        format!(
+                            "{formula}{}entry = {code}{end} {place} = entry{end}",
+                            self.declaration()
+                        )
+                    }
+                    None => format!("{place} = {code}{end}"),
+                }]
             }
             Statement::SinCos(batch) => self.sin_cos(batch),
             &Statement::SinCosArrays { angles, sines, cosines } => {
@@ -101,6 +115,11 @@ pub trait Dialect {
             Statement::Block(count, body) => self.block(*count, self.statements(body)),
         };
         statements.iter().flat_map(lines).collect()
+    }
+
+    /// A comment line with the formula of `value`, if its code does not show that.
+    fn hidden_formula(&self, _name: &str, _value: &Value) -> Option<String> {
+        None
     }
 
     fn define(&self, local: usize, value: &str) -> String {
@@ -117,13 +136,22 @@ pub trait Dialect {
         lines
     }
 
+    /// An entry of an input that has no name of its own.
+    fn input(&self, input: Input, index: Index) -> String {
+        entry(Self::argument(input), index)
+    }
+
     /// An entry of a number table as a scalar.
     fn listed(&self, entry: String) -> String {
         entry
     }
 
+    fn mul_add(&self, parts: &[Value; 3]) -> Printed {
+        self.product_and_sum(parts)
+    }
+
     /// `x · y + z`, in the order and with the sign that a person would write.
-    fn mul_add(&self, [x, y, z]: &[Value; 3]) -> Printed {
+    fn product_and_sum(&self, [x, y, z]: &[Value; 3]) -> Printed {
         let product = |x| self.infix(Binary::Mul, x, y).0;
         let text = match (x, z) {
             (Value::Neg(x), _) => format!("{} - {}", self.value(z), product(x)),
@@ -156,7 +184,7 @@ pub trait Dialect {
             Value::Input(input, Index::Fixed(index)) if !names.inputs.is_empty() => {
                 atom(names.inputs[&(*input, *index)].clone())
             }
-            Value::Input(input, index) => atom(entry(Self::argument(*input), *index)),
+            Value::Input(input, index) => atom(self.input(*input, *index)),
             Value::Local(local) => atom(names.locals[*local].clone()),
             Value::Entry(array, index) => atom(entry(&names.arrays[*array], *index)),
             Value::Neg(x) => (format!("-{}", self.bound(x, Binding::Atom)), Binding::Sign),
@@ -192,7 +220,7 @@ pub fn entry(array: &str, index: Index) -> String {
 
 /// Whether a function's own variables may not have this name, in any language.
 pub fn is_taken(name: &str) -> bool {
-    ["parameters", "constants", "histories", "q", "v", "a", "t", "i"].contains(&name)
+    ["parameters", "constants", "histories", "direction", "q", "v", "a", "t", "i"].contains(&name)
         || name.ends_with("_NUMBERS")
         || name.ends_with("_INDICES")
 }

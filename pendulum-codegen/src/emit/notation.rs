@@ -8,6 +8,8 @@ pub trait Notation {
     /// What stands between two factors.
     const TIMES: &'static str;
     const PI: &'static str;
+    /// Whether a fraction is tall, so that it had better hold only a term's coefficient.
+    const STACKS_FRACTIONS: bool = false;
 
     fn symbol(&self, symbol: Symbol) -> String;
     fn definition(&self, index: usize) -> String;
@@ -60,6 +62,11 @@ pub trait Notation {
 }
 
 fn magnitude<N: Notation + ?Sized>(notation: &N, term: &Term) -> String {
+    if N::STACKS_FRACTIONS
+        && let Some([coefficient, rest]) = split_coefficient(term)
+    {
+        return [magnitude(notation, &coefficient), magnitude(notation, &rest)].join(N::TIMES);
+    }
     let side = |sign: i64| -> Vec<String> {
         let factors = term.factors.iter().filter(|factor| factor.1.signum() == sign);
         factors.map(|(base, power)| factor(notation, base, power.abs())).collect()
@@ -85,6 +92,21 @@ fn magnitude<N: Notation + ?Sized>(notation: &N, term: &Term) -> String {
     } else {
         notation.quotient(&above, &below.join(N::TIMES), below.len() > 1)
     }
+}
+
+/// The constant quotient in front of a term's functions and coordinates, and those.
+fn split_coefficient(term: &Term) -> Option<[Term; 2]> {
+    let is_constant = |(factor, _): &(Factor, i64)| {
+        matches!(factor, Factor::Pi | Factor::Symbol(Symbol::Parameter(_)))
+    };
+    let (constant, rest): (Vec<_>, Vec<_>) = term.factors.iter().cloned().partition(is_constant);
+    let splits = constant.iter().any(|factor| factor.1 < 0)
+        && !rest.is_empty()
+        && rest.iter().all(|factor| factor.1 > 0);
+    splits.then_some([
+        Term { scale: term.scale, factors: constant },
+        Term { scale: Number::ONE, factors: rest },
+    ])
 }
 
 fn factor<N: Notation + ?Sized>(notation: &N, base: &Factor, power: i64) -> String {

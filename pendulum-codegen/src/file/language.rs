@@ -42,10 +42,10 @@ impl Language {
     ) -> (&'static str, &'static [&'static str], fn(&ModelFile) -> String) {
         match self {
             Self::Rust => ("rust", &["rs"], ModelFile::rust),
-            Self::C => ("c", &["h", "hpp"], |file| c::header(&file.module)),
-            Self::Python => ("python", &["py"], |file| python::module(&file.module)),
-            Self::Text => ("text", &["txt"], |file| text::definitions(&file.module)),
-            Self::Latex => ("latex", &["tex"], |file| latex::document(&file.module)),
+            Self::C => ("c", &["h", "hpp"], |file| c::header(&file.exported())),
+            Self::Python => ("python", &["py"], |file| python::module(&file.exported())),
+            Self::Text => ("text", &["txt"], |file| text::definitions(&file.exported())),
+            Self::Latex => ("latex", &["tex"], |file| latex::document(&file.exported())),
         }
     }
 }

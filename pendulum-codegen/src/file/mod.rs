@@ -146,6 +146,16 @@ impl ModelFile {
         self.module
     }
 
+    /// The model once more, with all that other languages need and Rust works out by itself.
+    fn exported(&self) -> Module {
+        let Ok(body) = lex::body(&self.source[1]) else { unreachable!("it has been read before") };
+        let mut checked = Checked::new(body, None);
+        checked.model.is_exported = true;
+        let mut module = checked.module();
+        module.description.docs.clone_from(&self.module.description.docs);
+        module
+    }
+
     fn rust(&self) -> String {
         let owner = Owner::Generated(self.header.as_ref());
         let runtime = rust::crate_path(&self.runtime);
@@ -165,7 +175,11 @@ fn spaced(code: &str) -> String {
         {
             text.push('\n');
         }
-        after_item = start == "}" || (start.ends_with(';') && !start.starts_with("///"));
+        let is_declaration =
+            ["const ", "pub ", "type ", "use "].iter().any(|s| start.starts_with(s));
+        after_item = ["}", "};"].contains(&start)
+            || start.ends_with("\";")
+            || is_declaration && start.ends_with(';');
         text.extend([line, "\n"]);
     }
     text

@@ -37,6 +37,12 @@ impl<'from, 'to> Import<'from, 'to> {
         self.copies[root]
     }
 
+    /// Makes `copy` stand for `node`, in all that is copied from now on.
+    #[cfg(feature = "files")]
+    pub fn assume(&mut self, node: Node, copy: Expr<'to>) {
+        self.copies.insert(node, copy);
+    }
+
     /// Each node copied so far, with its copy.
     pub fn copies(&self) -> impl Iterator<Item = (Node, Expr<'to>)> {
         self.copies.iter().map(|(node, &copy)| (node, copy))
@@ -124,8 +130,8 @@ impl Expr<'_> {
                 match (binary, place) {
                     (Binary::Add, _) | (Binary::Sub, 0) => one,
                     (Binary::Sub, _) => -one,
-                    (Binary::Mul, 0) => b,
-                    (Binary::Mul, _) => a,
+                    (Binary::Mul | Binary::TimesOrZero, 0) => b,
+                    (Binary::Mul | Binary::TimesOrZero, _) => a,
                     (Binary::Div, 0) => b.recip(),
                     (Binary::Div, _) => -y * b.recip(),
                     (Binary::Pow, 0) => b * a.pow(b - one),

@@ -40,8 +40,14 @@ impl Expr<'_> {
     pub fn named(self, quantity: &'static str, suffix: &str) -> Self {
         let (node, negated) =
             if let Op::Neg(x) = self.op() { (x, true) } else { (self.node, false) };
-        self.graph.set_name(node, Name { quantity, suffix: suffix.to_owned(), negated });
+        let scope = self.graph.scope();
+        self.graph.set_name(node, Name { quantity, suffix: suffix.to_owned(), negated, scope });
         self
+    }
+
+    /// The same value as a sum of its own, `x + 0`, which a copy simplifies again.
+    pub fn bracketed(self) -> Self {
+        if self.constant().is_some() { self } else { self.raw(Binary::Add, self.graph.zero()) }
     }
 
     pub fn squared(self) -> Self {

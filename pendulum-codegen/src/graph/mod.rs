@@ -8,9 +8,11 @@
 
 mod calculus;
 mod expr;
+mod names;
 mod number;
 mod op;
 mod series;
+mod tangent;
 
 use std::cell::RefCell;
 
@@ -18,29 +20,23 @@ use rustc_hash::FxHashMap;
 
 pub use calculus::{Derivative, Import, gradient};
 pub use expr::Expr;
+pub use names::{Glossary, Name, Scope};
 pub use number::Number;
 pub use op::{Binary, Depends, Function, Member, Op, Symbol, Term};
 pub use series::{Collector, Group, Harmonic, Powers, Series};
+pub use tangent::tangent;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Node(usize);
 
-/// What a node means, such as `tension` of the link whose suffix is `2`.
-#[derive(Clone, Debug)]
-pub struct Name {
-    pub quantity: &'static str,
-    pub suffix: String,
-    /// The node holds minus the quantity.
-    pub negated: bool,
-}
-
 /// A run of nodes that were built together, typically one link's turn in one sweep over the tree.
 /// Steps that come out alike are later rolled into a loop.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug)]
 pub struct Step {
     pub stage: &'static str,
     /// Counts the steps of the whole graph.
     pub serial: usize,
+    scope: Scope,
 }
 
 struct Entry {
@@ -58,13 +54,13 @@ pub struct Graph {
 struct Arena {
     entries: Vec<Entry>,
     unique: FxHashMap<Op, Node>,
-    names: NodeMap<Name>,
+    names: NodeMap<Vec<Name>>,
     step: Step,
 }
 
 impl Graph {
     pub fn new() -> Self {
-        let step = Step { stage: "term", serial: 0 };
+        let step = Step { stage: "term", serial: 0, scope: None };
         let (entries, unique) = Default::default();
         let arena = Arena { entries, unique, names: NodeMap::new(), step };
         Self { arena: RefCell::new(arena) }
@@ -83,7 +79,7 @@ impl Graph {
     /// Begins a new [`Step`].
     pub fn step(&self, stage: &'static str) {
         let step = &mut self.arena.borrow_mut().step;
-        *step = Step { stage, serial: step.serial + 1 };
+        *step = Step { stage, serial: step.serial + 1, ..*step };
     }
 
     pub fn step_of(&self, node: Node) -> Step {
@@ -109,18 +105,6 @@ impl Graph {
     pub fn constant(&self, node: Node) -> Option<f64> {
         let entry = &self.arena.borrow().entries[node.0];
         (entry.depends == Depends::NOTHING).then_some(entry.value)
-    }
-
-    pub fn name(&self, node: Node) -> Option<Name> {
-        self.arena.borrow().names.get(node).cloned()
-    }
-
-    /// The first name that a node gets is the one that it keeps.
-    fn set_name(&self, node: Node, name: Name) {
-        let names = &mut self.arena.borrow_mut().names;
-        if names.get(node).is_none() {
-            names.insert(node, name);
-        }
     }
 
     pub fn expr(&self, node: Node) -> Expr<'_> {

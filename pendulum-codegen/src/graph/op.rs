@@ -62,6 +62,8 @@ pub enum Binary {
     /// The same, but quicker, for operands that are known to be numbers.
     Lesser,
     Greater,
+    /// The product, which is 0 if the second factor is, even where the first is not finite.
+    TimesOrZero,
 }
 
 impl Binary {
@@ -82,6 +84,7 @@ impl Binary {
             Self::Max => "max",
             Self::Lesser => "lesser",
             Self::Greater => "greater",
+            Self::TimesOrZero => "times_or_zero",
         }
     }
 
@@ -89,7 +92,8 @@ impl Binary {
         match self {
             Self::Add => a + b,
             Self::Sub => a - b,
-            Self::Mul => a * b,
+            Self::TimesOrZero if b == 0.0 => 0.0,
+            Self::Mul | Self::TimesOrZero => a * b,
             Self::Div => a / b,
             Self::Pow => a.powf(b),
             Self::Atan2 => a.atan2(b),
@@ -142,7 +146,7 @@ pub enum Symbol {
     Term(Term),
 }
 
-/// An input of the recurrence for order `k` of a Taylor series.
+/// An input of the recurrence for order `k` of a Taylor series, or of a tangent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Term {
     /// Order `k` of a coordinate.
@@ -154,6 +158,8 @@ pub enum Term {
     InverseOrder,
     /// What the orders between 0 and `k` add to a product.
     History(usize),
+    /// An entry of the direction of a tangent.
+    Direction(usize),
 }
 
 impl Symbol {

@@ -43,10 +43,14 @@ pub fn gravitational<'g>(tree: &Tree<'g>) -> Expr<'g> {
 
 /// `V`: gravity, the springs and the `potential` terms.
 pub fn potential<'g>(tree: &Tree<'g>, steps: &[Vec<Action>]) -> Expr<'g> {
-    let (gravitational, elastic) =
-        (gravitational(tree), total(tree, steps, |action| action.potential));
+    let (gravitational, elastic) = (gravitational(tree), stored(tree, steps));
     tree.graph.step("energy");
     (gravitational + elastic).named("potential", "")
+}
+
+/// The energy of the springs and the `potential` terms.
+pub fn stored<'g>(tree: &Tree<'g>, steps: &[Vec<Action>]) -> Expr<'g> {
+    total(tree, steps, |action| action.potential)
 }
 
 fn total<'g>(

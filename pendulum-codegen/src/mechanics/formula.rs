@@ -36,6 +36,18 @@ pub struct Derivation {
     pub lagrangian: Formula,
     /// One for each coordinate.
     pub equations: Vec<Equation>,
+    /// Only in exports, and only if it exists and is short.
+    #[cfg_attr(not(feature = "files"), allow(dead_code))]
+    pub linearisation: Option<Linearisation>,
+}
+
+/// `M q̈ + C q̇ + K q = 0`, about the state in which every coordinate and rate is 0.
+#[cfg_attr(not(feature = "files"), allow(dead_code))]
+pub struct Linearisation {
+    /// `M`, `C` and `K`, by rows.
+    pub matrices: [Vec<Vec<Formula>>; 3],
+    /// The forces there. The state is an equilibrium while they are 0, as they are by default.
+    pub conditions: Vec<Formula>,
 }
 
 /// `left = applied`, where `left` is `d/dt momentum − slope`.
@@ -71,15 +83,12 @@ impl<'g> Writer<'g> {
 
     /// Each of `lines` has the four parts of an [`Equation`].
     pub fn derivation(
-        mut self,
+        &mut self,
         kinetic: Expr<'g>,
         potential: Expr<'g>,
         lines: &[[Expr<'g>; 4]],
     ) -> Option<Derivation> {
-        let mut write = |expr| {
-            let series = self.collector.collect(expr)?;
-            self.formula(&series)
-        };
+        let mut write = |expr| self.write(expr);
         let (lagrangian, kinetic, potential) =
             (kinetic - potential, write(kinetic)?, write(potential)?);
         let lagrangian = write(lagrangian)?;
@@ -92,8 +101,13 @@ impl<'g> Writer<'g> {
                 applied: write(applied)?,
             });
         }
-        let definitions = self.definitions;
-        Some(Derivation { definitions, kinetic, potential, lagrangian, equations })
+        let (definitions, linearisation) = (self.definitions.clone(), None);
+        Some(Derivation { definitions, kinetic, potential, lagrangian, equations, linearisation })
+    }
+
+    pub fn write(&mut self, expr: Expr<'g>) -> Option<Formula> {
+        let series = self.collector.collect(expr)?;
+        self.formula(&series)
     }
 
     /// Terms with accelerations come first, then those with rates, then the rest.
@@ -113,7 +127,9 @@ impl<'g> Writer<'g> {
         });
         let mut terms = Vec::new();
         for group in &groups {
-            terms.extend(self.term(group)?.without_needless_brackets());
+            // Among other terms, a sum that was kept whole shows where it came from.
+            let may_open_sum = group.moving.is_empty() || groups.len() == 1;
+            terms.extend(self.term(group)?.without_needless_brackets(may_open_sum));
         }
         Some(Formula(terms))
     }
@@ -156,7 +172,7 @@ impl<'g> Writer<'g> {
         let series = self.collector.open(self.graph.expr(node))?;
         let formula = self.formula(&series);
         self.depth -= 1;
-        formula
+        formula.map(Formula::positive_first)
     }
 
     fn factor(&mut self, node: Node) -> Option<Factor> {
@@ -197,18 +213,50 @@ impl<'g> Writer<'g> {
     }
 }
 
+impl Formula {
+    /// `θ2 − θ1` for `−θ1 + θ2`.
+    pub fn positive_first(mut self) -> Self {
+        if let Some(first) = self.0.iter().position(|term| !term.scale.is_negative()) {
+            self.0[..=first].rotate_right(1);
+        }
+        self
+    }
+
+    /// The number of its factors, with those inside them.
+    pub fn size(&self) -> usize {
+        self.0.iter().flat_map(|term| &term.factors).map(|factor| factor.0.size()).sum()
+    }
+}
+
 impl Term {
+    /// Appends factors. A name that it holds already is raised instead.
+    pub fn multiply(&mut self, factors: Vec<(Factor, i64)>) {
+        for (factor, power) in factors {
+            let is_same = |earlier: &&mut (Factor, i64)| match (&earlier.0, &factor) {
+                (Factor::Symbol(a), Factor::Symbol(b)) => a == b,
+                (Factor::Defined(a), Factor::Defined(b)) => a == b,
+                _ => false,
+            };
+            match self.factors.iter_mut().find(is_same) {
+                Some(earlier) if earlier.1.signum() == power.signum() => earlier.1 += power,
+                _ => self.factors.push((factor, power)),
+            }
+        }
+    }
+
     /// Opens a bracket that stands alone, or that holds at most one term.
-    fn without_needless_brackets(self) -> Vec<Self> {
-        let stands_alone = self.factors.len() == 1 && self.scale.abs() == Number::ONE;
+    fn without_needless_brackets(self, may_open_sum: bool) -> Vec<Self> {
+        let stands_alone =
+            may_open_sum && self.factors.len() == 1 && self.scale.abs() == Number::ONE;
         for (place, factor) in self.factors.iter().enumerate() {
             if let (Factor::Bracket(Formula(inner)), 1) = factor
                 && (stands_alone || inner.len() <= 1)
             {
-                let opened = |inner: &Self| Self {
-                    scale: self.scale * inner.scale,
-                    factors: [&self.factors[..place], &inner.factors, &self.factors[place + 1..]]
-                        .concat(),
+                let opened = |inner: &Self| {
+                    let before = self.factors[..place].to_vec();
+                    let mut term = Self { scale: self.scale * inner.scale, factors: before };
+                    term.multiply([&inner.factors, &self.factors[place + 1..]].concat());
+                    term
                 };
                 return inner.iter().map(opened).collect();
             }
@@ -219,10 +267,7 @@ impl Term {
 
 impl Factor {
     fn size(&self) -> usize {
-        let of = |formula: &Formula| {
-            let factors = formula.0.iter().flat_map(|term| &term.factors);
-            factors.map(|factor| factor.0.size()).sum::<usize>()
-        };
+        let of = Formula::size;
         1 + match self {
             Self::Pi | Self::Symbol(_) | Self::Defined(_) => 0,
             Self::Bracket(formula) => of(formula),

@@ -15,6 +15,8 @@ pub struct Action {
     /// Generalised forces, each on the member that it does work through.
     pub pushes: Vec<(Member, Node)>,
     pub potential: Option<Node>,
+    /// How far a spring is from its rest.
+    pub stretch: Option<Node>,
     pub kinetic: Option<Node>,
     /// `∂K/∂(member's rate)` for a `kinetic` term `K`, which pushes with minus its rate of change.
     pub momenta: Vec<(Member, Node)>,
@@ -245,6 +247,7 @@ impl<'m> Actions<'m> {
         Action {
             pushes: vec![(member, (-force).node)],
             potential: Some(energy.node),
+            stretch: Some(x.node),
             // A coefficient that moves is not differentiated, so its spring is not conservative.
             work: if is_fixed { Work::Stored } else { Work::Lost },
             limit: matches!(law, Spring::Hard(..)).then(|| Limit {

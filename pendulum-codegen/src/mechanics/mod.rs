@@ -5,7 +5,10 @@ mod dense;
 mod elimination;
 mod energy;
 pub mod formula;
+pub mod glossary;
 mod lagrange;
+#[cfg(feature = "files")]
+mod linearisation;
 mod loads;
 mod newton_euler;
 mod piece;
@@ -22,7 +25,9 @@ pub use routes::{Method, Route, Routes};
 pub use taylor::{Recurrence, Taylor};
 
 use crate::description::{CoordinateKind, Description, Parameter, PoseLayout, Switch};
-use crate::graph::{Binary, Depends, Derivative, Expr, Function, Graph, Node, Op, Symbol};
+use crate::graph::{
+    Binary, Depends, Derivative, Expr, Function, Glossary, Graph, Node, Op, Symbol,
+};
 use crate::model::{Contacted, Model};
 use crate::module::Role;
 use formula::Derivation;
@@ -36,9 +41,12 @@ use wrenches::Wrenches;
 pub struct Mechanics {
     pub graph: Graph,
     pub routes: Routes,
-    /// All but the constants and the accelerations. Without closed forms, the mass matrix is there
+    /// All but the constants and the accelerations. A large mass matrix is there
     /// as the product `M a`, which gives a column for each unit vector.
     pub quantities: Vec<(Role, Vec<Node>)>,
+    /// Whether the mass matrix is there in full.
+    pub has_mass_matrix: bool,
+    pub audience: Audience,
     pub taylor: Option<Taylor>,
     pub description: Description,
     /// `None` if the model is too large for closed forms.
@@ -47,17 +55,53 @@ pub struct Mechanics {
     pub piece: Option<Box<Mechanics>>,
 }
 
+/// Who calls the functions.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Audience {
+    /// A program in Rust.
+    Rust,
+    /// Only the integrators, since this is a piece.
+    Runs,
+    /// Another language.
+    Export,
+}
+
+impl Mechanics {
+    /// The words of the algorithm behind one of the `quantities`.
+    pub fn glossary(&self, role: Role) -> &'static Glossary {
+        match role {
+            Role::Pivots => self.routes.source_of_pivots.glossary(),
+            _ => glossary_of(role, self.has_mass_matrix),
+        }
+    }
+}
+
+fn glossary_of(role: Role, has_mass_matrix: bool) -> &'static Glossary {
+    match role {
+        Role::MassMatrix if has_mass_matrix => &glossary::MASS_MATRIX,
+        Role::MassMatrix | Role::InverseDynamics | Role::HingeForces | Role::Powers => {
+            &glossary::NEWTON_EULER
+        }
+        Role::Momenta => &glossary::MOMENTA,
+        Role::Energies => &glossary::ENERGIES,
+        Role::Pose => &glossary::POSE,
+        Role::Response => &glossary::HOLDING,
+        _ => &glossary::AS_WRITTEN,
+    }
+}
+
 pub fn derive(model: &Model) -> Mechanics {
     let written = model.graph.next_node();
     let mut steps = loads::actions(model);
     let mut locked_steps = steps.clone();
     steps.extend(loads::friction(model, false));
     locked_steps.extend(loads::friction(model, true));
-    let closed_form = lagrange::derive(model, &steps, written);
-    let Some(piece) = Piece::new(model, &locked_steps) else {
-        return equations(model, None, &steps, closed_form, true);
-    };
-    let mut whole = equations(model, None, &steps, closed_form, false);
+    let (derivation, closed_form) = lagrange::derive(model, &steps, written).unzip();
+    let piece = if model.is_exported { None } else { Piece::new(model, &locked_steps) };
+    let is_integrated = piece.is_none() && !model.is_exported;
+    let whole = equations(model, None, &steps, closed_form.flatten().as_ref(), is_integrated);
+    let mut whole = Mechanics { derivation, ..whole };
+    let Some(piece) = piece else { return whole };
     let mut locked = equations(model, Some(&piece), &locked_steps, None, true);
     whole.description.switches.clone_from(&locked.description.switches);
     whole.description.bases.clone_from(&locked.description.bases);
@@ -75,20 +119,25 @@ fn equations(
     model: &Model,
     piece: Option<&Piece>,
     steps: &[Vec<Action>],
-    closed_form: Option<ClosedForm>,
+    closed_form: Option<&ClosedForm>,
     is_integrated: bool,
 ) -> Mechanics {
-    let taylor = (model.taylor && is_integrated)
-        .then(|| taylor::derive(model, piece, steps, closed_form.as_ref()));
+    let taylor =
+        (model.taylor && is_integrated).then(|| taylor::derive(model, piece, steps, closed_form));
     let graph = Graph::new();
     let tree = Tree::new(&graph, model, piece, Purpose::Values);
 
     // The routes come first, so that no other sweep takes over nodes from their steps.
     let wrenches = Wrenches::gather(&tree, steps, |action| action.forces(&tree));
-    let routes = routes::all(&tree, &wrenches, closed_form.as_ref());
+    let routes = routes::all(&tree, &wrenches, closed_form);
+    let has_mass_matrix = closed_form.is_some();
+    let enter = |role| graph.enter(glossary_of(role, has_mass_matrix));
+    enter(Role::InverseDynamics);
     let reactions = newton_euler::inverse_dynamics(&tree, &wrenches);
+    enter(Role::Momenta);
     let momenta = newton_euler::momenta(&tree, steps);
-    let mass = match &closed_form {
+    enter(Role::MassMatrix);
+    let mass = match closed_form {
         Some(form) => nodes(full(&dense::ClosedFormImport::new(&tree, form).mass())),
         None if wrenches.resist_acceleration() => {
             let seeds = tree.a.iter().enumerate().map(|(i, &a)| (Symbol::Rate(i), a));
@@ -97,9 +146,11 @@ fn equations(
         }
         None => nodes(newton_euler::mass_times(&tree)),
     };
+    enter(Role::Energies);
     let energies = [energy::kinetic(&tree, steps), energy::potential(&tree, steps)];
     let limits = || steps.iter().flatten().filter_map(|action| action.limit.as_ref());
     let each = |stage, node| {
+        enter(Role::Bounds);
         graph.step(stage);
         tree.value(node).node
     };
@@ -116,7 +167,9 @@ fn equations(
         shaping: shaping_parameters(&tree),
         ..model.description()
     };
+    enter(Role::Powers);
     let powers = [energy::applied_power(&tree, steps), energy::support_power(&tree, &reactions)];
+    enter(Role::Pose);
     let mut quantities = vec![
         (Role::Energies, nodes(energies)),
         (Role::MassMatrix, mass),
@@ -135,8 +188,26 @@ fn equations(
     }
     quantities.retain(|(_, results)| !results.is_empty());
     drop(tree);
-    let derivation = closed_form.map(|form| form.derivation);
-    Mechanics { graph, routes, quantities, taylor, description, derivation, piece: None }
+    let (derivation, piece, audience) = (
+        None,
+        None,
+        match piece {
+            Some(_) => Audience::Runs,
+            None if model.is_exported => Audience::Export,
+            None => Audience::Rust,
+        },
+    );
+    Mechanics {
+        graph,
+        routes,
+        quantities,
+        has_mass_matrix,
+        audience,
+        taylor,
+        description,
+        derivation,
+        piece,
+    }
 }
 
 fn drive_rates<'g>(tree: &Tree<'g>) -> impl Iterator<Item = Expr<'g>> {
@@ -172,6 +243,7 @@ fn add_for_runs<'g>(
     description: &mut Description,
 ) {
     let (graph, zero) = (tree.graph, tree.graph.zero());
+    graph.enter(&glossary::AS_WRITTEN);
     let mut switches = Vec::new();
     for found in tree.piece.iter().flat_map(|piece| &piece.switches) {
         graph.step("switch");
@@ -203,6 +275,7 @@ fn add_for_runs<'g>(
     let has_kinks = tree.piece.is_some() && wrenches.resist_acceleration()
         || drive_rates(tree).any(|rate| rate.depends().on(Depends::PARAMETER));
     if has_kinks || !contacts.is_empty() {
+        graph.enter(&glossary::HOLDING);
         quantities.push((Role::Response, nodes(response::response(tree, wrenches))));
         description.bases = tree.model.bases();
     }
@@ -237,7 +310,8 @@ fn pose(tree: &Tree, steps: &[Vec<Action>], layout: &mut PoseLayout) -> Vec<Node
     for (index, body) in tree.bodies.iter().enumerate() {
         tree.graph.step("centre");
         let centre = tree.hinges[index].position + body.com * tree.turns[index].along;
-        values.extend(nodes(centre.parts()));
+        let suffix = &tree.model.links[index].suffix;
+        values.extend(nodes(centre.named(["centre_x", "centre_y"], suffix).parts()));
     }
     layout.masses = values.len();
     values.extend(tree.bodies.iter().map(|body| body.own_mass.node));

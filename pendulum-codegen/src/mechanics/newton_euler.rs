@@ -52,7 +52,7 @@ fn in_motion<'g>(tree: &Tree<'g>, loads: &Wrenches<'g>, a: &[Expr<'g>]) -> React
     tree.graph.step("support");
     let support = tree.lift() + tree.slide(a);
     let angular = tree.angular(a, |turn| turn.prescribed.unwrap_or(tree.graph.zero()));
-    sweep(tree, support, &angular, true, loads)
+    sweep(tree, support, &angular, Swept::Motion, loads)
 }
 
 /// `∂T/∂v`. The sweeps are linear, so velocities in give momenta out.
@@ -60,35 +60,52 @@ pub fn momenta<'g>(tree: &Tree<'g>, steps: &[Vec<Action>]) -> Vec<Expr<'g>> {
     let extra = Wrenches::gather(tree, steps, |action| {
         action.momenta.iter().map(|&(member, momentum)| (member, -tree.value(momentum))).collect()
     });
-    sweep(tree, tree.support.velocity, &tree.angular(&tree.v, |turn| turn.rate), false, &extra)
-        .generalised
+    let rates = tree.angular(&tree.v, |turn| turn.rate);
+    sweep(tree, tree.support.velocity, &rates, Swept::Velocities, &extra).generalised
 }
 
 /// `M a` for the accelerations `tree.a`, without the `kinetic` terms.
 pub fn mass_times<'g>(tree: &Tree<'g>) -> Vec<Expr<'g>> {
     let angular = tree.angular(&tree.a, |_| tree.graph.zero());
-    sweep(tree, tree.slide(&tree.a), &angular, false, &Wrenches::none(tree)).generalised
+    sweep(tree, tree.slide(&tree.a), &angular, Swept::Accelerations, &Wrenches::none(tree))
+        .generalised
+}
+
+/// What a sweep is given.
+#[derive(Clone, Copy, PartialEq)]
+enum Swept {
+    Velocities,
+    /// From rest.
+    Accelerations,
+    /// Accelerations, with the centripetal ones.
+    Motion,
 }
 
 fn sweep<'g>(
     tree: &Tree<'g>,
     support: Vector<'g>,
     angular: &[Expr<'g>],
-    centripetal: bool,
+    swept: Swept,
     loads: &Wrenches<'g>,
 ) -> Reactions<'g> {
     let (graph, links) = (tree.graph, &tree.model.links);
+    let (hinge_names, swing_names, force_names, moment_name) = if swept == Swept::Velocities {
+        let momentum = ["momentum_x", "momentum_y"];
+        (["velocity_x", "velocity_y"], ["spin_x", "spin_y"], momentum, "angular_momentum")
+    } else {
+        (["motion_x", "motion_y"], ["swing_x", "swing_y"], ["force_x", "force_y"], "moment")
+    };
     // Each hinge's acceleration, and that of a point on the link per unit distance from the hinge.
     let (mut hinges, mut swings): (Vec<Vector>, Vec<Vector>) = (Vec::new(), Vec::new());
     for (index, link) in links.iter().enumerate() {
         graph.step("outward");
         let turn = &tree.turns[index];
-        let inward = if centripetal { turn.rate.squared() } else { graph.zero() };
+        let inward = if swept == Swept::Motion { turn.rate.squared() } else { graph.zero() };
         let on_parent = |parent: usize| hinges[parent] + tree.bodies[index].attach * swings[parent];
         let hinge = link.parent.map_or(support, on_parent);
-        hinges.push(hinge.named(["motion_x", "motion_y"], &link.suffix));
+        hinges.push(hinge.named(hinge_names, &link.suffix));
         let swing = angular[index] * turn.across - inward * turn.along;
-        swings.push(swing.named(["swing_x", "swing_y"], &link.suffix));
+        swings.push(swing.named(swing_names, &link.suffix));
     }
 
     // Until a link's turn, these hold the sums over its children.
@@ -104,8 +121,8 @@ fn sweep<'g>(
         let lever = levers[index] - body.length * load + body.moment * hinge;
         let moment = lever.dot(tree.turns[index].across) - loads.couples[index]
             + body.inertia * angular[index];
-        forces[index] = force.named(["force_x", "force_y"], &link.suffix);
-        moments[index] = moment.named("moment", &link.suffix);
+        forces[index] = force.named(force_names, &link.suffix);
+        moments[index] = moment.named(moment_name, &link.suffix);
         // A relative angle turns all the links beyond it too.
         totals[index] += moment;
         match link.parent {

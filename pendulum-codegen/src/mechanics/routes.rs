@@ -3,8 +3,8 @@
 use super::lagrange::ClosedForm;
 use super::tree::Tree;
 use super::wrenches::Wrenches;
-use super::{articulated, dense, newton_euler, nodes, response, tension};
-use crate::graph::Node;
+use super::{articulated, dense, glossary, newton_euler, nodes, response, tension};
+use crate::graph::{Glossary, Node};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Method {
@@ -13,6 +13,17 @@ pub enum Method {
     Articulated,
     /// The only one that can hold a joint.
     Holding,
+}
+
+impl Method {
+    pub fn glossary(self) -> &'static Glossary {
+        match self {
+            Self::Factorisation => &glossary::FACTORISATION,
+            Self::Tensions => &glossary::TENSIONS,
+            Self::Articulated => &glossary::ARTICULATED,
+            Self::Holding => &glossary::HOLDING,
+        }
+    }
 }
 
 pub struct Route {
@@ -27,6 +38,7 @@ pub struct Routes {
     pub candidates: Vec<Route>,
     /// Each coordinate's pivot, as a share of its entry on the diagonal of the mass matrix.
     pub pivots: Vec<Node>,
+    pub source_of_pivots: Method,
 }
 
 pub fn all<'g>(tree: &Tree<'g>, loads: &Wrenches<'g>, closed_form: Option<&ClosedForm>) -> Routes {
@@ -34,6 +46,8 @@ pub fn all<'g>(tree: &Tree<'g>, loads: &Wrenches<'g>, closed_form: Option<&Close
         |method, accelerations| Route { method, accelerations: nodes(accelerations), margin: None };
     let (mut candidates, mut pivots) = (Vec::new(), None);
     let is_recursive = !loads.resist_acceleration();
+    let enter = |method: Method| tree.graph.enter(method.glossary());
+    enter(Method::Tensions);
     if let Some(tension::Solution { accelerations, margin }) =
         is_recursive.then(|| tension::solve(tree, loads)).flatten()
     {
@@ -41,10 +55,12 @@ pub fn all<'g>(tree: &Tree<'g>, loads: &Wrenches<'g>, closed_form: Option<&Close
         candidates.push(Route { margin, ..route(Method::Tensions, accelerations) });
     }
     if is_recursive {
+        enter(Method::Articulated);
         let solution = articulated::solve(tree, loads);
         candidates.push(route(Method::Articulated, solution.accelerations));
         pivots = Some(solution.pivots);
     }
+    enter(Method::Factorisation);
     let equations = match closed_form {
         Some(form) => {
             let mut realiser = dense::ClosedFormImport::new(tree, form);
@@ -60,6 +76,7 @@ pub fn all<'g>(tree: &Tree<'g>, loads: &Wrenches<'g>, closed_form: Option<&Close
     }
     if tree.can_hold() {
         let graph = tree.graph;
+        enter(Method::Holding);
         graph.step("freedom");
         let all_free = tree.freedoms().into_iter().fold(graph.integer(1), |all, free| all * free);
         for Route { margin, .. } in &mut candidates {
@@ -67,5 +84,6 @@ pub fn all<'g>(tree: &Tree<'g>, loads: &Wrenches<'g>, closed_form: Option<&Close
         }
         candidates.push(route(Method::Holding, response::accelerations(tree, loads)));
     }
-    Routes { candidates, pivots: nodes(pivots.unwrap_or_default()) }
+    let source_of_pivots = if is_recursive { Method::Articulated } else { Method::Factorisation };
+    Routes { candidates, pivots: nodes(pivots.unwrap_or_default()), source_of_pivots }
 }

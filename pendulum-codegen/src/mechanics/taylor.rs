@@ -48,6 +48,7 @@ pub fn derive(
 }
 
 fn recurrence(graph: &Graph, route: Route) -> Recurrence {
+    graph.enter(route.method.glossary());
     let mut expander = Expander { graph, coefficients: NodeMap::new(), products: Vec::new() };
     // A function's history needs the series of its derivative, which may hold further functions.
     let mut wanted = route.accelerations.clone();
@@ -71,21 +72,13 @@ struct Expander<'g> {
 
 impl<'g> Expander<'g> {
     fn expand(&mut self, roots: &[Node]) {
-        let (graph, mut serial) = (self.graph, None);
-        for node in graph
-            .cone(roots, |node| self.coefficients.contains(node) || graph.depends(node).is_fixed())
-        {
-            let step = graph.step_of(node);
-            if serial.replace(step.serial) != Some(step.serial) {
-                graph.step(step.stage);
-            }
-            let coefficient = self.coefficient(graph.expr(node));
-            if let Some(name) = graph.name(node) {
-                (if name.negated { -coefficient } else { coefficient })
-                    .named(name.quantity, &format!("{}_k", name.suffix));
-            }
-            self.coefficients.insert(node, coefficient);
-        }
+        let graph = self.graph;
+        let is_settled = |node| self.coefficients.contains(node) || graph.depends(node).is_fixed();
+        graph.retrace(&graph.cone(roots, is_settled), "_k", &mut |y| {
+            let coefficient = self.coefficient(y);
+            self.coefficients.insert(y.node, coefficient);
+            coefficient
+        });
     }
 
     fn of(&self, node: Node) -> Expr<'g> {

@@ -85,7 +85,8 @@ pub fn solve<'g>(tree: &Tree<'g>, loads: &Wrenches<'g>) -> Option<Solution<'g>> 
 
     let mut system = System::new(tree, diagonal, right);
     if uses_fractions {
-        system.longest_fraction = if tree.model.single_precision { 16 } else { 128 };
+        system.longest_fraction =
+            if tree.model.single_precision || tree.model.is_exported { 16 } else { 128 };
     }
     for (i, link) in links.iter().enumerate() {
         graph.step("siblings");

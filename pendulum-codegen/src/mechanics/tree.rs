@@ -43,6 +43,9 @@ pub enum Purpose {
     Values,
     /// Every product of two Taylor series is dear, so both are computed directly.
     Series,
+    /// A tip that an expression names is set apart from equal terms elsewhere, so that it can be
+    /// printed whole.
+    Formulas,
 }
 
 #[derive(Clone, Copy)]
@@ -218,6 +221,11 @@ impl<'g> Tree<'g> {
     /// The same, without locking its switches.
     pub fn as_written(&self, node: Node) -> Expr<'g> {
         self.import.borrow_mut().copy(node, |symbol| match symbol {
+            Symbol::Member(tip @ (Member::X(_) | Member::Y(_)))
+                if self.purpose == Purpose::Formulas =>
+            {
+                self.member(tip).0.bracketed()
+            }
             Symbol::Member(member) => self.member(member).0,
             Symbol::MemberRate(member) => self.member(member).1,
             _ => self.graph.symbol(symbol),
@@ -250,7 +258,7 @@ impl<'g> Tree<'g> {
     pub fn between(&self, from: Expr<'g>, to: Expr<'g>) -> (Expr<'g>, Expr<'g>) {
         match self.purpose {
             Purpose::Series => ((to - from).cos(), (to - from).sin()),
-            Purpose::Values => (
+            Purpose::Values | Purpose::Formulas => (
                 to.cos() * from.cos() + to.sin() * from.sin(),
                 to.sin() * from.cos() - to.cos() * from.sin(),
             ),

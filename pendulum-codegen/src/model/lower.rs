@@ -119,6 +119,7 @@ pub fn lower(
         relative_angles: is_set(find!(statements, RelativeAngles)),
         single_precision,
         taylor: is_set(find!(statements, Taylor)),
+        is_exported: false,
         graph,
     }
 }

@@ -51,6 +51,9 @@ pub struct Model {
     pub relative_angles: bool,
     pub single_precision: bool,
     pub taylor: bool,
+    /// It is to leave Rust. Nothing there makes runs, the caller may choose the float, and
+    /// derivatives must be written out.
+    pub is_exported: bool,
 }
 
 pub struct Link {

@@ -12,6 +12,13 @@ use program::{Input, Program};
 use crate::description::Description;
 use crate::mechanics::formula::Derivation;
 
+/// How to read the names in every function.
+pub const NAMING: &str = "\
+A quantity of a link ends in the link's suffix: 2 for `l2`, and `_arm` for `arm`. `theta`, `omega`
+and `alpha` are a coordinate, its rate and its acceleration. A name that no legend lists spells its
+formula, as `m2_l2` does, or ends in `_term` or `_part` and is only a step on the way. Loops leave
+the suffix out: `each_x` holds x for each link, and `last_x` and `next_x` hand it from link to link.";
+
 pub struct Module {
     pub description: Description,
     /// One for each role, in the order to print them. A model without hard springs, bounds or a
@@ -44,6 +51,11 @@ pub enum Role {
     Switches,
     Contacts,
     Response,
+    /// A module for export has these four. Any other has the first three if they are short.
+    Intermediates,
+    AlongPositions,
+    AlongRates,
+    AlongParameters,
 }
 
 /// From arrays of numbers, and the time unless it has only one input, to one array.
@@ -102,6 +114,11 @@ impl Function {
         self.inputs.iter().find(|entry| entry.0 == input).map_or(&[], |entry| &entry.1)
     }
 
+    /// Whether it gives slopes, from the intermediates and a direction.
+    pub fn is_tangent(&self) -> bool {
+        self.inputs.iter().any(|input| input.0 == Input::Direction)
+    }
+
     /// The number of results.
     pub fn length(&self) -> usize {
         match &self.body {
@@ -128,15 +145,23 @@ impl Function {
         }
     }
 
-    /// The paragraphs of its documentation.
+    /// The lines of its documentation, in Markdown.
     pub fn docs(&self) -> Vec<String> {
-        let cost = match &self.body {
-            Body::Program(program) => Some(format!("Cost: {}.", program.cost)),
-            Body::Guarded { .. } => None,
-            Body::Products(product) => {
-                Some(format!("Cost: {} calls of `{}`.", product.length(), product.name))
+        let mut paragraphs = vec![self.summary.to_owned()];
+        match &self.body {
+            Body::Program(program) => {
+                let parts =
+                    [program.notes.equations, &program.notes.legend.join("\n")].join("\n\n");
+                if !parts.trim().is_empty() {
+                    paragraphs.push(format!("```text\n{}\n```", parts.trim()));
+                }
+                paragraphs.push(format!("Cost: {}.", program.cost));
             }
-        };
-        [self.summary.to_owned()].into_iter().chain(cost).collect()
+            Body::Guarded { .. } => {}
+            Body::Products(product) => {
+                paragraphs.push(format!("Cost: {} calls of `{}`.", product.length(), product.name));
+            }
+        }
+        paragraphs.join("\n\n").lines().map(str::to_owned).collect()
     }
 }

@@ -17,6 +17,18 @@ pub struct Program {
     pub index_tables: Vec<Vec<usize>>,
     pub number_tables: Vec<Vec<f64>>,
     pub cost: Cost,
+    pub notes: Box<Notes>,
+}
+
+/// What a reader needs beside the code.
+#[derive(Default)]
+pub struct Notes {
+    /// Those of its algorithm, as plain text.
+    pub equations: &'static str,
+    /// A line for each kind of quantity that it names.
+    pub legend: Vec<String>,
+    /// What each result is, if its expression does not say so.
+    pub labels: Vec<String>,
 }
 
 pub enum Results {
@@ -78,6 +90,8 @@ pub enum Input {
     Accelerations,
     /// For the Taylor recurrences.
     Histories,
+    /// How fast each coordinate, rate or parameter moves along a tangent.
+    Direction,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

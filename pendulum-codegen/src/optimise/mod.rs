@@ -1,10 +1,12 @@
 //! Expressions to programs: the cheapest route, parameter-only terms hoisted, repeats rolled.
 
 mod contract;
+mod legend;
 mod naming;
 mod plan;
 mod roll;
 mod stepwise;
+mod tangent;
 mod taylor;
 mod unrolled;
 
@@ -12,7 +14,7 @@ use std::sync::Arc;
 
 use crate::graph::{Depends, Graph, Node, NodeMap, Op, Symbol};
 use crate::mechanics::{Mechanics, Method, Route};
-use crate::module::program::{Input, Program};
+use crate::module::program::{Input, Notes, Program};
 use crate::module::{Body, Cost, Function, Module, Role};
 use naming::Vocabulary;
 use plan::{Given, Plan};
@@ -37,8 +39,9 @@ pub fn optimise(mechanics: Mechanics) -> Module {
     let mut functions = vec![(Role::Constants, constants), (Role::Accelerations, accelerations)];
     for (role, results) in &m.quantities {
         let (name, inputs, summary) = signature(*role);
-        let function = if *role == Role::MassMatrix && m.derivation.is_none() {
-            let how = "`M a`, by the Newton–Euler recursion.";
+        m.graph.enter(m.glossary(*role));
+        let mut function = if *role == Role::MassMatrix && !m.has_mass_matrix {
+            let how = "`M a`, by the Newton–Euler recursion at rest and without loads or gravity.";
             let product = Box::new(scheduler.function("mass_times", how, IN_MOTION, results));
             Function {
                 name,
@@ -49,8 +52,14 @@ pub fn optimise(mechanics: Mechanics) -> Module {
         } else {
             scheduler.function(name, summary, inputs, results)
         };
+        if let (Role::Pose, Body::Program(program)) = (role, &mut function.body) {
+            legend::label_pose(program, &m.description);
+        }
         functions.push((*role, function));
     }
+    let (route, safe) =
+        cheapest(&m.routes.candidates, |route| weight(&m.graph, route), |route| route);
+    functions.extend(tangent::functions(m, safe.unwrap_or(route), scheduler));
     let series = m.taylor.as_ref().map(|taylor| {
         let lanes = if m.description.single_precision { 8 } else { 4 };
         taylor::series(taylor, Scheduler { graph: &taylor.graph, ..scheduler }, lanes)
@@ -83,6 +92,11 @@ fn signature(role: Role) -> (&'static str, &'static [Input], &'static str) {
             "Of each joint with friction or stops: its position, rate, acceleration, friction, `min`, `max` and restitution."),
         Role::Response => ("response", IN_MOTION,
             "The jump in the rates, given the impulse at each free joint and the jump at each held one."),
+        Role::Intermediates => ("intermediates", AT_STATE, "The accelerations, then the values on the way that their slopes need."),
+        Role::AlongPositions => ("along_positions", &[],
+            "The slopes of the accelerations as `q` moves in a direction. The constants are the intermediates, and all else is a slope."),
+        Role::AlongRates => ("along_rates", &[], "The same as `v` moves."),
+        Role::AlongParameters => ("along_parameters", &[], "The same as the parameters move."),
     }
 }
 
@@ -163,11 +177,11 @@ impl Scheduler<'_> {
         for (index, &node) in constants.iter().enumerate() {
             hoisted.insert(node, (Input::Constants, index));
         }
-        let inputs = self.inputs_after(&constants);
         let solver = |scheduler: Self, route: &Route| {
             let (name, summary) = describe(route.method);
+            self.graph.enter(route.method.glossary());
             let body = Body::Program(scheduler.program(&route.accelerations, &hoisted, true));
-            Function { name, summary, inputs: inputs.clone(), body }
+            Function { name, summary, inputs: self.inputs_after(&constants), body }
         };
         let hot = Self { unroll: links <= MOST_UNROLLED_LINKS, ..self };
         let ((name, _, summary), usual) = (signature(Role::Accelerations), solver(hot, route));
@@ -175,6 +189,7 @@ impl Scheduler<'_> {
             Some((margin, fallback)) => {
                 let holding = "Solves `M a = f` by the faster route while no joint is held.";
                 let summary = if fallback.method == Method::Holding { holding } else { summary };
+                let inputs = usual.inputs.clone();
                 let (margin, routes) =
                     (hoisted[margin].1, Box::new([usual, solver(self, fallback)]));
                 Function { name, summary, inputs, body: Body::Guarded { margin, routes } }
@@ -182,7 +197,12 @@ impl Scheduler<'_> {
             None => Function { name, ..usual },
         };
         let (name, inputs, summary) = signature(Role::Constants);
-        [hot.function(name, summary, inputs, &constants), accelerations]
+        self.graph.enter(route.method.glossary());
+        let mut constants = hot.function(name, summary, inputs, &constants);
+        if let Body::Program(program) = &mut constants.body {
+            program.notes.equations = "";
+        }
+        [constants, accelerations]
     }
 
     /// The inputs of a function that is given these nodes in place of the parameters.
@@ -209,12 +229,18 @@ impl Scheduler<'_> {
         let rolled = |plan| roll::roll(contract::contract(stepwise::schedule(plan, results)));
         let first = plan();
         let cost = Cost::of(self.graph, &first.live);
+        let legend = legend::legend(self.graph, &first.live);
         let program = if self.unroll || results.is_empty() {
             let program = unrolled::schedule(first, results, self.vocabulary);
             if program.statements.len() <= MOST_LETS { program } else { rolled(plan()) }
         } else {
             rolled(first)
         };
-        Program { cost, ..program }
+        let equations = self.graph.scope().map_or("", |glossary| glossary.equations);
+        Program {
+            cost,
+            notes: Box::new(Notes { equations, legend, labels: Vec::new() }),
+            ..program
+        }
     }
 }

@@ -46,7 +46,7 @@ impl Vocabulary {
     pub fn name(&self, graph: &Graph, node: Node) -> String {
         let fits = |name: &String| name.len() <= LONGEST_NAME || graph.name(node).is_some();
         let spelt = self.spell(graph, node, 3).filter(fits);
-        spelt.unwrap_or_else(|| format!("{}_term", graph.step_of(node).stage))
+        spelt.unwrap_or_else(|| format!("{}_term", graph.stage(node)))
     }
 
     fn spell(&self, graph: &Graph, node: Node, depth: usize) -> Option<String> {

@@ -127,7 +127,7 @@ impl Writer<'_> {
                 if stays { Vec::new() } else { self.sinks.remove(&node).unwrap_or_default() };
             let is_exported = self.plan.uses(node) > local_uses + targets.len();
             let name = graph.name(node).map_or_else(
-                || format!("{stage}_{}", if is_exported { "term" } else { "part" }),
+                || format!("{}_{}", graph.stage(node), if is_exported { "term" } else { "part" }),
                 |name| quantity(&name),
             );
             let name = numbered(name, &mut taken);

@@ -20,6 +20,7 @@ pub fn series(taylor: &Taylor, scheduler: Scheduler, lanes: usize) -> Series {
     let summary = "Positive where the faster series serves.";
     let fallback = first.route.margin.zip(second).map(|(margin, second)| {
         let names = ["safe_series_start", "safe_series_next"];
+        graph.enter(first.route.method.glossary());
         (
             scheduler.function("series_margin", summary, FIXED, &[margin]),
             functions(names, second, scheduler, lanes),
@@ -38,6 +39,7 @@ fn functions(
     lanes: usize,
 ) -> module::Recurrence {
     let graph = scheduler.graph;
+    graph.enter(recurrence.route.method.glossary());
     let (products, coordinates) = (&recurrence.products, recurrence.accelerations.len());
     let width = products.len().next_multiple_of(lanes);
     let side = |side: usize| {
@@ -77,7 +79,7 @@ fn functions(
         },
         next: Function {
             name: names[1],
-            summary: "Order `k` of the first and the second series of each product, then of the accelerations.",
+            summary: "Order `k` of the first and the second series of each product, then of the accelerations. A name that ends in `_k` is that order of its quantity.",
             inputs,
             body: Body::Program(scheduler.program(&results, &given, true)),
         },

@@ -40,7 +40,7 @@ impl Writer<'_> {
             let stored = |operand| self.locals.get(operand).cloned();
             let Some(value) = self.plan.formula(node, name.is_none(), &stored) else { continue };
             let value = match (name, value) {
-                (Some(Name { quantity, suffix, negated: true }), value) => {
+                (Some(Name { quantity, suffix, negated: true, .. }), value) => {
                     let local = self.local(format!("{quantity}{suffix}"));
                     self.program.statements.push(Statement::Let(local, negated(value)));
                     negated(Value::Local(local))

@@ -5,6 +5,7 @@ mod mangled;
 mod operations;
 mod properties;
 mod random;
+mod reading;
 
 use crate::expand::Checked;
 use crate::model::Model;

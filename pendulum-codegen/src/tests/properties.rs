@@ -4,7 +4,7 @@ use fastrand::Rng;
 
 use super::model;
 use super::random::{Features, Sample, body};
-use crate::graph::Node;
+use crate::graph::{Derivative, Node, Symbol};
 use crate::mechanics::{self, Mechanics, Method};
 use crate::model::{Joint, Model};
 use crate::module::program::Input;
@@ -85,7 +85,7 @@ fn inverse_dynamics_and_the_mass_matrix_fit_the_accelerations() {
     for mut case in cases(120, 1..=14) {
         let (free, extra) = (case.accelerations(), case.sample.a.clone());
         let mut expected = case.quantity(Role::MassMatrix);
-        if case.mechanics.derivation.is_some() {
+        if case.mechanics.has_mass_matrix {
             let row = |row: &[f64]| row.iter().zip(&extra).map(|(m, a)| m * a).sum();
             expected = expected.chunks(extra.len()).map(row).collect();
         }
@@ -228,6 +228,31 @@ fn programs_compute_what_their_graphs_say_whether_unrolled_or_rolled() {
         for (role, nodes) in &mechanics.quantities {
             let found = run(&module[*role], sample, &[]);
             case.assert_close(&format!("{role:?}"), &found, &case.values(nodes), 1e-13);
+        }
+    }
+}
+
+#[test]
+fn tangents_agree_with_the_plain_chain_rule() {
+    for mut case in cases(40, 1..=26) {
+        case.model.is_exported = true;
+        let module = optimise(mechanics::derive(&case.model));
+        let intermediates = run(&module[Role::Intermediates], &case.sample, &[]);
+        let (graph, Sample { q, parameters, .. }) = (&case.mechanics.graph, &case.sample);
+        for (role, symbol, count) in [
+            (Role::AlongPositions, Symbol::Position as fn(usize) -> Symbol, q.len()),
+            (Role::AlongRates, Symbol::Rate, q.len()),
+            (Role::AlongParameters, Symbol::Parameter, parameters.len()),
+        ] {
+            // `run` finds the direction where the accelerations would be.
+            case.sample.a = (0..count).map(|i| (i as f64).cos()).collect();
+            let seeds = (0..count).map(|i| (symbol(i), graph.symbol(Symbol::Acceleration(i))));
+            let mut along = Derivative::along(seeds.collect());
+            let route = case.mechanics.routes.candidates.last().unwrap();
+            let slopes: Vec<_> =
+                route.accelerations.iter().map(|&a| along.of(graph.expr(a)).node).collect();
+            let found = run(&module[role], &case.sample, &intermediates);
+            case.assert_close(&format!("{role:?}"), &found, &case.values(&slopes), 1e-9);
         }
     }
 }

@@ -30,6 +30,9 @@ pub trait Equations<const N: usize>: 'static {
     type Constants<T: Scalar>: Array<T> + Send + Sync + 'static;
     /// An array with one `T` for each link, those with a prescribed angle included.
     type PerLink<T: Copy>: Array<T>;
+    /// The accelerations and all else that their slopes need. If it is empty, there are no tangents.
+    #[doc(hidden)]
+    type Intermediates<T: Scalar>: Array<T>;
     /// The same model between two events: see `Kernels::Piece`.
     #[doc(hidden)]
     type Piece: Equations<N, Real = Self::Real>;
@@ -79,6 +82,28 @@ pub trait Equations<const N: usize>: 'static {
         switches(_q, _v) -> impl Array<T> = [] as [T; 0];
         contacts(_q, _v, _a) -> impl Array<T> = [] as [T; 0];
         response(_q, _v, _a) -> impl Array<T> = [] as [T; 0];
+    }
+
+    #[doc(hidden)]
+    fn intermediates<T: Scalar>(
+        _: &Self::Parameters<T>,
+        t: T,
+        _: &[T; N],
+        _: &[T; N],
+    ) -> Self::Intermediates<T> {
+        Array::filled(t)
+    }
+
+    /// The slopes of the accelerations as the coordinates move in a direction.
+    #[doc(hidden)]
+    fn along_positions<T: Scalar>(_: &Self::Intermediates<T::Real>, t: T, _: &[T; N]) -> [T; N] {
+        [t; N]
+    }
+
+    /// The same as the rates move.
+    #[doc(hidden)]
+    fn along_rates<T: Scalar>(_: &Self::Intermediates<T::Real>, t: T, _: &[T; N]) -> [T; N] {
+        [t; N]
     }
 
     #[doc(hidden)]

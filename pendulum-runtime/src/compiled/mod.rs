@@ -2,12 +2,17 @@
 
 mod declare;
 mod equations;
+mod jacobians;
 mod kernels;
+mod plant;
 mod prepared;
+mod tangents;
 mod unfinished;
 
 pub use equations::{Equations, Expander, from_products, guarded, is_positive};
+pub use jacobians::Jacobians;
 pub use kernels::{Compiled, instance};
+pub use plant::{Plant, StepJacobians};
 pub use prepared::Prepared;
 pub use unfinished::Unfinished;
 
@@ -23,16 +28,6 @@ type Parameters<M, const N: usize> =
 /// An array with one `[x, y]` for each link.
 type Points<M, const N: usize> =
     <<M as Model<N>>::Equations as Equations<N>>::PerLink<[<M as Model<N>>::Real; 2]>;
-
-/// The exact derivatives of the accelerations `a` by the state.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Jacobians<R, const N: usize> {
-    /// `by_q[i][j]` is `∂aᵢ/∂qⱼ`.
-    pub by_q: [[R; N]; N],
-    /// `by_v[i][j]` is `∂aᵢ/∂vⱼ`.
-    pub by_v: [[R; N]; N],
-}
 
 /// A pendulum with `N` coordinates, whose equations of motion are `M(q) a = f(t, q, v)`.
 ///
@@ -193,22 +188,11 @@ pub trait Model<const N: usize>: Sized {
     /// They take 16 N² bytes in `f64`, which is 1 MiB for 256 coordinates.
     /// [`jacobians_into`](Self::jacobians_into) needs no such room.
     fn jacobians(&self, t: Self::Real, state: &State<Self::Real, N>) -> Jacobians<Self::Real, N> {
-        // Without optimisation, each part of a value that is not constant is built and then copied.
-        let mut jacobians = const {
-            Jacobians { by_q: [[Self::Real::ZERO; N]; N], by_v: [[Self::Real::ZERO; N]; N] }
-        };
-        // A result that is never borrowed is built in the caller's memory, and not copied there.
-        let (model, y) = (instance(self), [state.q, state.v]);
-        for (j, column) in model.jacobian_columns(t, y.as_flattened()).enumerate() {
-            for i in 0..N {
-                if j < N {
-                    jacobians.by_q[i][j] = column[i];
-                } else {
-                    jacobians.by_v[i][j - N] = column[i];
-                }
-            }
+        if const { tangents::exist::<Self::Equations, N>() } {
+            jacobians::by_tangents(self, t, state)
+        } else {
+            jacobians::by_duals(self, t, state)
         }
-        jacobians
     }
 
     /// Writes the two matrices of [`jacobians`](Self::jacobians) to memory of yours.
@@ -230,8 +214,36 @@ pub trait Model<const N: usize>: Sized {
         by_q: &mut [[Self::Real; N]; N],
         by_v: &mut [[Self::Real; N]; N],
     ) {
-        let matrices = [by_q.as_flattened_mut(), by_v.as_flattened_mut()];
-        instance(self).jacobians(t, [state.q, state.v].as_flattened(), matrices);
+        if const { tangents::exist::<Self::Equations, N>() } {
+            dispatch(jacobians::ByState { model: self, t, state, by_q, by_v });
+        } else {
+            let matrices = [by_q.as_flattened_mut(), by_v.as_flattened_mut()];
+            instance(self).jacobians(t, [state.q, state.v].as_flattened(), matrices);
+        }
+    }
+
+    /// The exact derivatives of the accelerations by the parameters. Row `i` holds those of `aᵢ`,
+    /// in the order of [`parameter_names`](Self::parameter_names).
+    ///
+    /// For P parameters in `f64` it takes 8 N P bytes of the stack, and up to twice that during the call.
+    fn parameter_jacobian(
+        &self,
+        t: Self::Real,
+        state: &State<Self::Real, N>,
+    ) -> [Parameters<Self, N>; N] {
+        jacobians::by_parameters::<_, Self::Equations, N>(&self.parameters(), t, state)
+    }
+
+    /// The model in discrete time, with the parameters of these names as its inputs.
+    ///
+    /// # Errors
+    ///
+    /// If the model has no parameter of such a name, or one is named twice.
+    fn plant<const K: usize>(
+        &self,
+        inputs: [&str; K],
+    ) -> Result<Plant<Self::Equations, N, K>, Error> {
+        Plant::new(self.parameters(), inputs)
     }
 }
 

@@ -25,6 +25,7 @@ impl<R: Real, const PARAMETERS: usize, const LINKS: usize, const N: usize> Equat
     type Parameters<T: Scalar> = [T; PARAMETERS];
     type Constants<T: Scalar> = [T; PARAMETERS];
     type PerLink<T: Copy> = [T; LINKS];
+    type Intermediates<T: Scalar> = [T; 0];
     type Piece = Self;
     type PerGuard<T: Copy> = [T; 0];
     type Method = crate::ode::Auto;

@@ -1,7 +1,6 @@
 //! What the compiler says about a model, apart from its equations.
 
 use super::{Coordinate, CoordinateKind, PoseLayout};
-#[cfg(feature = "alloc")]
 use crate::Error;
 
 /// The names and the shape of a model.
@@ -80,11 +79,13 @@ impl Description {
         (0..2).flat_map(move |half| self.coordinates().map(move |one| one.columns()[half].clone()))
     }
 
-    #[cfg(feature = "alloc")]
     pub fn parameter_index(&self, name: &str) -> Result<usize, Error> {
         let known = self.parameters;
         let index = known.iter().position(|&known| known == name);
-        index.ok_or_else(|| Error::UnknownParameter { name: name.into(), known })
+        #[cfg(feature = "alloc")]
+        return index.ok_or_else(|| Error::UnknownParameter { name: name.into(), known });
+        #[cfg(not(feature = "alloc"))]
+        index.ok_or(Error::cannot("find the parameter", "the model has none of that name"))
     }
 
     /// A joint that sticks or strikes makes the flow lose its derivatives.

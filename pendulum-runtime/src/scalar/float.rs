@@ -17,6 +17,9 @@ pub trait Real: Scalar<Real = Self, Mask = bool> + Polynomials + SimdFloatElemen
     const EPSILON: Self;
     /// Positive infinity.
     const INFINITY: Self;
+    /// A register of zeros, and one that starts with a 1. Each window on them is a unit vector or 0.
+    #[doc(hidden)]
+    const SPIKE: &'static [Self; 16];
 
     /// The nearest number to `value`.
     fn from_f64(value: f64) -> Self;
@@ -125,6 +128,11 @@ macro_rules! float {
             const ONE: Self = 1.0;
             const EPSILON: Self = $float::EPSILON;
             const INFINITY: Self = $float::INFINITY;
+            const SPIKE: &'static [Self; 16] = &{
+                let mut spike = [0.0; 16];
+                spike[8] = 1.0;
+                spike
+            };
 
             #[inline(always)]
             fn from_f64(value: f64) -> Self {

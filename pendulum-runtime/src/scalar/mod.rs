@@ -212,6 +212,14 @@ pub trait Scalar:
         Self::select(other.less(self), self, other)
     }
 
+    /// The product, which is 0 where `factor` is, even if `self` is not finite.
+    #[doc(hidden)]
+    #[inline(always)]
+    #[must_use]
+    fn times_or_zero(self, factor: Self) -> Self {
+        Self::select(self.constant_f32(0.0).less(factor.abs()), self * factor, factor)
+    }
+
     #[doc(hidden)]
     fn less(self, other: Self) -> Self::Mask;
 

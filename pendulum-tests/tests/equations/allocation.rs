@@ -14,6 +14,7 @@ fn allocates_nothing<M: Model<N, Real = f64>, const N: usize>(model: &M) {
         black_box((model.mass_matrix(0.3, &state), model.inverse_dynamics(0.3, &state, &a)));
         black_box((model.hinge_forces(0.3, &state), model.positions(0.3, &state)));
         black_box((model.forcing(0.3, &state), model.check(0.3, &state).is_ok()));
+        black_box((model.jacobians(0.3, &state), model.parameter_jacobian(0.3, &state)));
     });
     assert_eq!(counted.count_total, 0);
 }

@@ -5,6 +5,7 @@ mod allocation;
 mod checks;
 mod closed_forms;
 mod contacts;
+mod derivatives;
 mod forms;
 mod instructions;
 mod limits;

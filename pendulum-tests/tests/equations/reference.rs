@@ -42,7 +42,38 @@ fn matches_reference<M: Model<N, Real = f64> + Default, const N: usize>(json: &s
         let forcing: Vec<f64> = (0..N).map(|i| (0..N).map(|j| mass[(i, j)] * a[j]).sum()).collect();
         assert_close("forcing", &model.forcing(t, &state), &forcing, 1e-11);
         model.check(t, &state).unwrap();
+        if index == 1 {
+            has_the_derivatives(&model, t, &state, sample);
+        }
     }
+}
+
+fn has_the_derivatives<M: Model<N, Real = f64>, const N: usize>(
+    model: &M,
+    t: f64,
+    state: &State<f64, N>,
+    sample: &Value,
+) {
+    const STEP: f64 = 1.0 / 128.0;
+    let expect = |key: &str, found: &[f64]| assert_close(key, found, &numbers(&sample[key]), 1e-11);
+    let jacobians = model.jacobians(t, state);
+    expect("by_q", jacobians.by_q.as_flattened());
+    expect("by_v", jacobians.by_v.as_flattened());
+    expect("by_p", &model.parameter_jacobian(t, state).map(|row| row.as_ref().to_vec()).concat());
+
+    let (names, values) = (model.parameter_names(), model.parameters());
+    let mut by_p = vec![0.0; 2 * N * names.len()];
+    for (k, &name) in names.iter().enumerate() {
+        let (plant, input) = (model.plant([name]).unwrap(), [values.as_ref()[k]]);
+        let step = plant.step_jacobians(t, state, input, STEP);
+        for State { q, v } in [step.next(), plant.step(t, state, input, STEP)] {
+            expect("step", [q, v].as_flattened());
+        }
+        let by_y = (0..4 * N * N).map(|at| step.by_state(at / (2 * N), at % (2 * N)));
+        expect("step_by_y", &by_y.collect::<Vec<_>>());
+        (0..2 * N).for_each(|i| by_p[i * names.len() + k] = step.by_input(i, 0));
+    }
+    expect("step_by_p", &by_p);
 }
 
 macro_rules! reference_tests {

@@ -1,12 +1,15 @@
 //! One C99 header, which is valid C++ too and uses no heap.
 
 use super::spelling::{ascii, is_among, snake_case};
-use super::{docs, fill, functions, indented, introduction, list, signed};
+use super::{
+    Fault, bound_faults, fill, functions, indented, introduction, list, plain, signed,
+    spring_faults,
+};
 use crate::emit::code::{Dialect, Names, Printed, argument, arguments, is_taken};
 use crate::emit::identifiers::Identifiers;
 use crate::graph::{Binary, Function};
 use crate::module::program::{Input, Program, Results, Statement, Value};
-use crate::module::{self, Body, Module, Role};
+use crate::module::{self, Body, Module, NAMING, Role};
 
 /// The keywords of C and C++, the lower-case macros of their libraries and compilers, and the
 /// functions that we call. Variables are in lower case, which keeps them from all other macros.
@@ -32,7 +35,7 @@ pub fn header(module: &Module) -> String {
     let model = &module.description;
     let prefix = snake_case(&model.name);
     let mut globals = Identifiers::new(is_reserved);
-    for name in ["kernel_sign", "prepared"] {
+    for name in ["kernel_sign", "kernel_times_or_zero", "prepared"] {
         globals.claim(&format!("{prefix}_{name}"));
     }
     let [parameters, coordinates] =
@@ -59,6 +62,12 @@ pub fn header(module: &Module) -> String {
     let functions: Vec<_> = functions(module).map(|function| file.function(function)).collect();
     let introduction = introduction(model).into_iter().map(|line| comment(&line));
     let coordinate_indices = coordinates.iter().map(|name| format!("{name},"));
+    let columns = [
+        (Role::AlongPositions, "by_q"),
+        (Role::AlongRates, "by_v"),
+        (Role::AlongParameters, "by_p"),
+    ]
+    .map(|(role, matrix)| file.columns(&module[role], matrix));
     fill(
         include_str!("header.h.in"),
         &[
@@ -77,7 +86,20 @@ pub fn header(module: &Module) -> String {
             ("coordinate names", &strings(model.coordinate_names())),
             ("link names", &strings(model.link_names())),
             ("defaults", &indented("    ", defaults.chain(unused))),
+            ("naming", &indented(" * ", plain(&[NAMING]))),
             ("kernels", &functions.join("\n")),
+            ("intermediates", &module[Role::Intermediates].length()),
+            ("columns", &indented("    ", columns.into_iter().flatten())),
+            ("bounds", &file.check(module.function(Role::Bounds), bound_faults(model))),
+            ("springs", &file.check(module.function(Role::Margins), spring_faults(model))),
+            (
+                "epsilon",
+                &file.literal(if model.single_precision {
+                    f32::EPSILON.into()
+                } else {
+                    f64::EPSILON
+                }),
+            ),
             ("pose length", &module[Role::Pose].length()),
             ("first tip", &model.pose.tips),
         ],
@@ -118,6 +140,65 @@ impl File {
         }
     }
 
+    /// The lines that fill `matrix`, unless it is null, with a tangent along each unit vector.
+    /// Those are windows on one array with a 1 in its middle.
+    fn columns(&self, tangent: &module::Function, matrix: &str) -> Vec<String> {
+        let Self { prefix, real, .. } = self;
+        let (rows, count) = (tangent.length(), tangent.entries(Input::Direction).len());
+        if count == 0 {
+            return vec![format!("(void){matrix};")];
+        }
+        let call = |unit| format!("{prefix}_kernel_{}(values, t, {unit}, column);", tangent.name);
+        let (middle, mut body) = (count - 1, vec![format!("{real} column[{rows}];")]);
+        // With no loop or comparison inside it, compilers vectorise the loop over the columns.
+        if matches!(tangent.program().result, Results::Values(_)) {
+            let unit =
+                list((0..count).map(|k| format!("spike[{} + i]", middle - k)), "            ");
+            body.extend([
+                format!("const {real} unit[{count}] = {{{unit}}};"),
+                call("unit".to_owned()),
+            ]);
+            body.extend(
+                (0..rows).map(|row| format!("{matrix}[{} + i] = column[{row}];", count * row)),
+            );
+        } else {
+            body.push(call(format!("spike + {middle} - i")));
+            body.push(format!(
+                "for (int j = 0; j < {rows}; j++) {matrix}[{count} * j + i] = column[j];"
+            ));
+        }
+        let spike =
+            [format!("{real} spike[{}] = {{0}};", middle + count), format!("spike[{middle}] = 1;")];
+        braced(&format!("if ({matrix}) "), spike.into_iter().chain(braced(&count_to(count), body)))
+    }
+
+    /// The lines of `check` that test the results of a function, if the model has it.
+    fn check(
+        &self,
+        function: Option<&module::Function>,
+        faults: impl Iterator<Item = Fault>,
+    ) -> String {
+        let (Some(function), Self { prefix, real, .. }) = (function, self) else {
+            return String::new();
+        };
+        let row = |Fault { culprit, problem, may_be_zero }| {
+            format!("    {{\"{culprit}\", \"{problem}\", {}}},", u8::from(may_be_zero))
+        };
+        let (name, length) = (function.name, function.length());
+        let mut lines = vec![format!("static const {prefix}_kernel_fault faults[] = {{")];
+        lines.extend(faults.map(row));
+        lines.extend([
+            "};".to_owned(),
+            format!("{real} values[{length}];"),
+            format!("{prefix}_kernel_{name}({}, values);", arguments(function).join(", ")),
+        ]);
+        lines.extend(braced(&count_to(length), [
+            "if (isfinite(values[i]) && (faults[i].may_be_zero ? values[i] >= 0 : values[i] > 0)) continue;".to_owned(),
+            format!("return {prefix}_kernel_blame(culprit, faults[i].culprit, faults[i].problem);"),
+        ]));
+        indented("    ", braced("", lines))
+    }
+
     fn function(&self, function: &module::Function) -> String {
         let Self { prefix, real, .. } = self;
         let call = |helper: &module::Function, rest: &str| {
@@ -140,11 +221,12 @@ impl File {
                 [vec![format!("{real} unit[{n}] = {{0}};")], braced(&count_to(n), row)].concat()
             }
         };
+        let inline = if function.is_tangent() { "PENDULUM_INLINED " } else { "" };
         let typed =
             |name| if name == "t" { format!("{real} t") } else { format!("const {real} *{name}") };
         format!(
-            "/* {} */\nstatic inline void {prefix}_kernel_{}(\n    {}, {real} *out)\n{{\n{}}}\n",
-            docs(function).join("\n * "),
+            "/*\n{} */\nPENDULUM_FUNCTION {inline}void {prefix}_kernel_{}(\n    {}, {real} *out)\n{{\n{}}}\n",
+            indented(" * ", plain(&function.docs())),
             function.name,
             arguments(function).into_iter().map(typed).collect::<Vec<_>>().join(", "),
             indented("    ", lines)
@@ -181,7 +263,14 @@ impl File {
         writer.declarations(&mut lines);
         lines.extend(writer.statements(&program.statements));
         if let Results::Values(values) = &program.result {
-            let store = |(index, value)| format!("out[{index}] = {};", writer.value(value));
+            let store = |(index, value)| {
+                let label = program
+                    .notes
+                    .labels
+                    .get(index)
+                    .map(|label: &String| format!(" /* {} */", ascii(label)));
+                format!("out[{index}] = {};{}", writer.value(value), label.unwrap_or_default())
+            };
             lines.extend(values.iter().enumerate().map(store));
         }
         lines
@@ -274,6 +363,14 @@ impl Dialect for Writer<'_> {
 
     fn call_with_two(&self, binary: Binary, [a, b]: &[Value; 2]) -> String {
         let name = match binary {
+            Binary::TimesOrZero => {
+                let prefix = &self.file.prefix;
+                return format!(
+                    "{prefix}_kernel_times_or_zero({}, {})",
+                    self.value(a),
+                    self.value(b)
+                );
+            }
             Binary::Pow => "pow",
             Binary::Min | Binary::Lesser => "fmin",
             Binary::Max | Binary::Greater => "fmax",

@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use rustc_hash::FxHashSet;
 
+use super::display::{self, Line, display};
 use super::listing::Listing;
 use super::spelling::{ascii, greek_name, is_greek_name};
 use super::{NOTICE, fill, indented};
@@ -11,7 +12,7 @@ use crate::description::{Coordinate, CoordinateKind, Description};
 use crate::emit::notation::{Notation, decimal};
 use crate::emit::page;
 use crate::graph::Symbol;
-use crate::mechanics::formula::{Derivation, Formula};
+use crate::mechanics::formula::{Derivation, Formula, Linearisation};
 use crate::module::Module;
 
 /// TeX cannot break a line inside a fraction or a root, or between tall brackets, so no source longer than
@@ -45,6 +46,7 @@ pub fn document(module: &Module) -> String {
             ("conventions", &conventions.collect::<Vec<_>>().join("\n")),
             ("coordinates", &sentence(coordinates.collect())),
             ("parameters", &sentence(defaults.collect())),
+            ("macros", &if body.contains("\\formula{") { display::MACROS } else { "" }),
             ("body", &body),
         ],
     )
@@ -122,45 +124,86 @@ impl Latex {
         Self { parameters, coordinates, defined }
     }
 
-    /// A line may break between any two terms.
-    fn sum(&self, formula: &Formula) -> String {
-        self.terms(formula).join("\n  \\allowbreak ")
+    /// `name = formula`.
+    fn line(&self, name: &str, formula: &Formula) -> Line {
+        let mut pieces = self.terms(formula);
+        pieces[0].insert_str(0, "= ");
+        Line { head: name.to_owned(), pieces }
     }
 
-    fn line(&self, name: &str, formula: &Formula) -> String {
-        format!("\\formula{{{name} = {}}}\n", self.sum(formula))
-    }
-
-    fn definitions(&self, formulas: &[Formula]) -> String {
+    fn definitions(&self, formulas: &[Formula]) -> Vec<Line> {
         self.defined.iter().zip(formulas).map(|(name, formula)| self.line(name, formula)).collect()
+    }
+
+    /// The equation of motion of a coordinate.
+    fn equation(&self, index: usize, left: &Formula, right: &Formula) -> Line {
+        let head = format!("{}\\colon\\quad", self.symbol(Symbol::Position(index)));
+        Line { head, pieces: [self.terms(left), self.line("", right).pieces].concat() }
     }
 
     fn closed_forms(&self, derivation: &Derivation) -> String {
         let mut text = String::new();
         if !derivation.definitions.is_empty() {
-            text = section("Abbreviations", &self.definitions(&derivation.definitions));
+            text = section("Abbreviations", &display(&self.definitions(&derivation.definitions)));
         }
-        let energies = self.line("T", &derivation.kinetic) + &self.line("V", &derivation.potential);
-        text += &section("Kinetic and potential energy", &energies);
-        let equations = derivation.equations.iter().enumerate().map(|(index, equation)| {
-            let coordinate = self.symbol(Symbol::Position(index));
-            let left = format!("{coordinate}\\colon\\quad {}", self.sum(&equation.left));
-            self.line(&left, &equation.applied)
-        });
+        let energies = [self.line("T", &derivation.kinetic), self.line("V", &derivation.potential)];
+        text += &section("Kinetic and potential energy", &display(&energies));
+        let equations = derivation.equations.iter().enumerate();
+        let equations: Vec<_> =
+            equations.map(|(i, both)| self.equation(i, &both.left, &both.applied)).collect();
         let law = "With $L = T - V$, each coordinate $q$ obeys\n$\\frac{d}{dt} \\frac{\\partial L}\
-            {\\partial \\dot q} - \\frac{\\partial L}{\\partial q} = Q$:\n\n";
-        text + &section("Equations of motion", &(law.to_owned() + &equations.collect::<String>()))
+            {\\partial \\dot q} - \\frac{\\partial L}{\\partial q} = Q$:\n";
+        text += &section("Equations of motion", &(law.to_owned() + &display(&equations)));
+        text.extend(derivation.linearisation.iter().map(|linear| self.linearisation(linear)));
+        text
+    }
+
+    /// A matrix that is too wide is given entry by entry.
+    fn linearisation(&self, linear: &Linearisation) -> String {
+        let mut text = "Small motions about the state in which every coordinate and rate is 0 obey\n\
+            $\\mathbf{M} \\ddot{\\mathbf{q}} + \\mathbf{C} \\dot{\\mathbf{q}} + \\mathbf{K} \\mathbf{q} = 0$.\n"
+            .to_owned();
+        for force in &linear.conditions {
+            let _ = writeln!(
+                text,
+                "That state is an equilibrium only while ${} = 0$.",
+                self.formula(force)
+            );
+        }
+        let (mut lines, mut is_listed) = (Vec::new(), false);
+        for (name, rows) in ["M", "C", "K"].into_iter().zip(&linear.matrices) {
+            let row = |row: &Vec<Formula>| row.iter().map(|entry| self.formula(entry)).collect();
+            if let Some(matrix) = display::matrix(&rows.iter().map(row).collect::<Vec<_>>()) {
+                lines.push(Line {
+                    head: format!("\\mathbf{{{name}}}"),
+                    pieces: vec![format!("= {matrix}")],
+                });
+                continue;
+            }
+            is_listed = true;
+            for (i, row) in (1..).zip(rows) {
+                let entries = (1..).zip(row).filter(|(_, entry)| !entry.0.is_empty());
+                lines.extend(entries.map(|(j, entry)| {
+                    self.line(&format!("\\mathbf{{{name}}}_{{{i},{j}}}"), entry)
+                }));
+            }
+        }
+        text.extend(is_listed.then_some("Entries that are not listed are 0.\n"));
+        section("Linearisation", &(text + &display(&lines)))
     }
 
     fn steps(&self, listing: &Listing) -> String {
-        let energies = self.line("T", &listing.energies[0]) + &self.line("V", &listing.energies[1]);
-        let equations = listing.residuals.iter().enumerate().map(|(index, residual)| {
-            self.line(&format!("{}\\colon\\quad 0", self.symbol(Symbol::Position(index))), residual)
-        });
+        let energies = [self.line("T", &listing.energies[0]), self.line("V", &listing.energies[1])];
+        let zero = Formula(Vec::new());
+        let equations = listing.residuals.iter().enumerate();
+        let equations: Vec<_> =
+            equations.map(|(i, residual)| self.equation(i, residual, &zero)).collect();
         let reason = "Closed forms would be too long, so each step has a name.\n\n";
-        section("Steps", &(reason.to_owned() + &self.definitions(&listing.definitions)))
-            + &section("Kinetic and potential energy", &energies)
-            + &section("Equations of motion", &equations.collect::<String>())
+        section(
+            "Steps",
+            &(reason.to_owned() + &display::flowing(&self.definitions(&listing.definitions))),
+        ) + &section("Kinetic and potential energy", &display(&energies))
+            + &section("Equations of motion", &display::flowing(&equations))
     }
 }
 
@@ -180,6 +223,7 @@ impl Notation for Latex {
     const MINUS: &'static str = "-";
     const TIMES: &'static str = "\\,";
     const PI: &'static str = "\\pi";
+    const STACKS_FRACTIONS: bool = true;
 
     fn symbol(&self, symbol: Symbol) -> String {
         let accented = |index: usize, accent: &str| match &self.coordinates[index] {

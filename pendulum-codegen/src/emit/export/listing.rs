@@ -37,7 +37,9 @@ fn formulas(tape: &Tape, definitions: &mut Vec<Formula>) -> Vec<Formula> {
                 Input::Positions => Symbol::Position(index),
                 Input::Rates => Symbol::Rate(index),
                 Input::Accelerations => Symbol::Acceleration(index),
-                Input::Constants | Input::Histories => unreachable!("only the solvers read these"),
+                Input::Constants | Input::Histories | Input::Direction => {
+                    unreachable!("only the solvers read these")
+                }
             })),
             Operation::Neg(x) => negated(read(x)),
             Operation::Call(function, x) => lone(Factor::Call(function.name(), vec![read(x)])),
@@ -96,23 +98,10 @@ fn combined(binary: Binary, a: Formula, b: Formula) -> Formula {
                 }
             }
             product.scale = product.scale * b.scale;
-            for (factor, power) in b.factors {
-                match product.factors.iter_mut().find(|earlier| is_same(&earlier.0, &factor)) {
-                    Some(earlier) if earlier.1.signum() == power.signum() => earlier.1 += power,
-                    _ => product.factors.push((factor, power)),
-                }
-            }
+            product.multiply(b.factors);
             Formula(vec![product])
         }
         Binary::Pow => lone(Factor::Power(a, b)),
         _ => lone(Factor::Call(binary.name(), vec![a, b])),
-    }
-}
-
-fn is_same(a: &Factor, b: &Factor) -> bool {
-    match (a, b) {
-        (Factor::Symbol(a), Factor::Symbol(b)) => a == b,
-        (Factor::Defined(a), Factor::Defined(b)) => a == b,
-        _ => false,
     }
 }

@@ -1,19 +1,22 @@
-//! A Python module that works on `NumPy` arrays. It computes in `float64`, whatever the scalar.
+//! A Python module that computes in the caller's array library and type, whatever the scalar.
 
 use super::spelling::{ascii, is_among};
-use super::{docs, fill, functions, indented, introduction, list, signed};
+use super::{
+    Fault, bound_faults, fill, functions, indented, introduction, list, plain, signed,
+    spring_faults,
+};
 use crate::emit::code::{Dialect, Names, Printed, argument, arguments, is_taken};
 use crate::emit::identifiers::Identifiers;
 use crate::graph::{Binary, Function};
 use crate::module::program::{Program, Results, Value};
-use crate::module::{self, Body, Module};
+use crate::module::{self, Body, Module, NAMING, Role};
 
 pub const KEYWORDS: &str = "False None True and as assert async await break class continue def \
     del elif else except finally for from global if import in is lambda nonlocal not or pass \
     raise return try while with yield";
 
 fn is_reserved(name: &str) -> bool {
-    is_taken(name) || is_among(KEYWORDS, name) || is_among("np range list Any", name)
+    is_taken(name) || is_among(KEYWORDS, name) || is_among("np xp range list Any", name)
 }
 
 fn is_reserved_field(name: &str) -> bool {
@@ -39,9 +42,24 @@ pub fn module(module: &Module) -> String {
             ("fields", &indented("    ", fields)),
             ("first tip", &model.pose.tips),
             ("end of tips", &(model.pose.tips + 2 * model.links.len())),
+            ("libraries", &include_str!("libraries.py.in")),
+            ("bounds", &check(module.function(Role::Bounds), bound_faults(model))),
+            ("springs", &check(module.function(Role::Margins), spring_faults(model))),
+            ("naming", &indented("# ", plain(&[NAMING]))),
             ("kernels", &functions.join("\n\n")),
         ],
     )
+}
+
+/// The lines of `check` that test the results of a function, if the model has it.
+fn check(function: Option<&module::Function>, faults: impl Iterator<Item = Fault>) -> String {
+    let Some(function) = function else { return String::new() };
+    let row = |Fault { culprit, problem, may_be_zero }| {
+        format!("(\"{culprit} {problem}\", {}),", if may_be_zero { "True" } else { "False" })
+    };
+    let (name, given) = (function.name, arguments(function).join(", "));
+    let rows = indented("            ", faults.map(row));
+    format!("        _require_positive(_{name}(xp, {given}), shape, [\n{rows}        ])\n")
 }
 
 fn literal(number: f64) -> String {
@@ -63,25 +81,26 @@ fn function(function: &module::Function) -> String {
                 .program(program)
         }
         Body::Guarded { margin, routes } => {
-            let [fast, safe] = routes.each_ref().map(|route| format!("_{}({given})", route.name));
-            vec![format!(
-                "usable = constants[{margin}] > 0
-    if usable.all():
-        return {fast}
-    safe = {safe}
-    with np.errstate(all=\"ignore\"):
-        fast = {fast}
-    return [np.where(usable, fast[i], safe[i]) for i in range(_N)]"
-            )]
+            let [fast, safe] =
+                routes.each_ref().map(|route| format!("_{}(xp, {given})", route.name));
+            vec![
+                format!("if xp.is_positive(constants[{margin}]):"),
+                format!("    return {fast}"),
+                format!("return {safe}"),
+            ]
         }
         Body::Products(product) => vec![
-            format!("rows = [_{}({given}, unit) for unit in np.eye(_N)]", product.name),
+            format!(
+                "rows = [_{}(xp, {given}, unit) for unit in np.eye(_N).tolist()]",
+                product.name
+            ),
             "return [rows[max(i, j)][min(i, j)] for i in range(_N) for j in range(_N)]".to_owned(),
         ],
     };
-    let (docs, arguments) = (docs(function).join("\n\n    "), arguments(function).join(": Any, "));
+    let docs = indented("    ", plain(&function.docs()));
+    let (docs, arguments) = (docs.trim(), arguments(function).join(": Any, "));
     format!(
-        "def _{}({arguments}: Any) -> list[Any]:\n    \"\"\"{docs}\n    \"\"\"\n{}",
+        "def _{}(xp: Any, {arguments}: Any) -> list[Any]:\n    \"\"\"{docs}\n    \"\"\"\n{}",
         function.name,
         indented("    ", lines)
     )
@@ -108,6 +127,11 @@ impl Writer {
         }
         lines.extend(self.statements(&program.statements));
         lines.push(match &program.result {
+            Results::Values(values) if !program.notes.labels.is_empty() => {
+                let line = |(value, label)| format!("{},  # {label}", self.value(value));
+                let lines = values.iter().zip(&program.notes.labels).map(line);
+                format!("return [\n{}    ]", indented("        ", lines))
+            }
             Results::Values(values) => {
                 format!("return [{}]", list(values.iter().map(|value| self.value(value)), "    "))
             }
@@ -139,7 +163,7 @@ impl Dialect for Writer {
     fn sin_cos_arrays(&self, angles: usize, results: [usize; 2]) -> Vec<String> {
         let arrays = &self.0.arrays;
         let line = |(array, name): (usize, _)| {
-            format!("{} = [np.{name}(i) for i in {}]", arrays[array], arrays[angles])
+            format!("{} = [xp.{name}(i) for i in {}]", arrays[array], arrays[angles])
         };
         results.into_iter().zip(["sin", "cos"]).map(line).collect()
     }
@@ -156,7 +180,7 @@ impl Dialect for Writer {
             Function::Ln => "log",
             other => other.name(),
         };
-        format!("np.{name}({})", self.value(x))
+        format!("xp.{name}({})", self.value(x))
     }
 
     fn call_with_two(&self, binary: Binary, [a, b]: &[Value; 2]) -> String {
@@ -166,8 +190,9 @@ impl Dialect for Writer {
             Binary::Max => "fmax",
             Binary::Lesser => "minimum",
             Binary::Greater => "maximum",
+            Binary::TimesOrZero => binary.name(),
             _ => "power",
         };
-        format!("np.{name}({}, {})", self.value(a), self.value(b))
+        format!("xp.{name}({}, {})", self.value(a), self.value(b))
     }
 }

@@ -7,7 +7,7 @@ use super::{indented, introduction};
 use crate::emit::identifiers::Identifiers;
 use crate::emit::notation::{Notation, decimal};
 use crate::graph::Symbol;
-use crate::mechanics::formula::Formula;
+use crate::mechanics::formula::{Formula, Linearisation};
 use crate::module::program::Input;
 use crate::module::{Module, Role};
 
@@ -75,7 +75,14 @@ pub fn definitions(module: &Module) -> String {
         ]);
     }
     paragraphs.retain(|paragraph| !paragraph.is_empty());
-    paragraphs.join("\n") + &list("residuals", &residuals)
+    let text = paragraphs.join("\n") + &list("residuals", &residuals);
+    match module.derivation.as_ref().and_then(|derivation| derivation.linearisation.as_ref()) {
+        // Their names are claimed last, so that a parameter keeps its own.
+        Some(linear) => {
+            text + &infix.linearisation(linear, &identifiers.claim_all(&["M", "C", "K"]))
+        }
+        None => text,
+    }
 }
 
 struct Infix {
@@ -87,6 +94,23 @@ struct Infix {
 }
 
 impl Infix {
+    fn linearisation(&self, linear: &Linearisation, names: &[String]) -> String {
+        let list = |items: Vec<String>| format!("[{}]", items.join(", "));
+        let row = |row: &Vec<Formula>| list(row.iter().map(|entry| self.formula(entry)).collect());
+        let [m, c, k] = [0, 1, 2].map(|index| &names[index]);
+        let mut lines = vec![
+            String::new(),
+            format!("# Linearised about q = v = 0, they are {m} a + {c} v + {k} q = 0."),
+        ];
+        let condition =
+            |force| format!("# That is an equilibrium only while {} is 0.", self.formula(force));
+        lines.extend(linear.conditions.iter().map(condition));
+        for (name, matrix) in names.iter().zip(&linear.matrices) {
+            lines.push(format!("{name} = {}", list(matrix.iter().map(row).collect())));
+        }
+        indented("", lines)
+    }
+
     fn lines<'f>(
         &self,
         names: &[String],

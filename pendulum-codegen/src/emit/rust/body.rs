@@ -5,7 +5,7 @@ use crate::emit::identifiers::Identifiers;
 use crate::graph::{Binary, Function};
 use crate::model::is_rust_keyword;
 use crate::module;
-use crate::module::program::{Input, Results, Statement, Value};
+use crate::module::program::{Index, Input, Results, Statement, Value};
 
 /// A function with more values than this is split into closures, since the compiler's time grows
 /// faster than a function's size.
@@ -27,8 +27,14 @@ pub fn argument(input: Input) -> &'static str {
     }
 }
 
+/// Whether the input is plain floats, which all lanes share: a tangent has a direction in each lane.
+pub fn is_shared(function: &module::Function, input: Input) -> bool {
+    input == Input::Constants && function.is_tangent()
+}
+
 fn is_reserved(name: &str) -> bool {
-    let ours = ["like", "rates", "accelerations", "rows", "zero", "T", "Kernels"];
+    let ours =
+        ["like", "rates", "accelerations", "rows", "zero", "entry", "T", "Kernels", "DERIVATION"];
     let patterns = ["None", "Some", "Ok", "Err"];
     ours.contains(&name) || patterns.contains(&name) || is_taken(name) || is_rust_keyword(name)
 }
@@ -40,7 +46,7 @@ type Returned = Result<Vec<String>, String>;
 pub fn body(function: &module::Function, single_precision: bool) -> (String, Returned) {
     let (program, mut identifiers) = (function.program(), Identifiers::new(is_reserved));
     let names = Names::new(function, &mut |name| identifiers.claim(name));
-    let writer = Writer { function, single_precision, names };
+    let writer = Writer { function, single_precision, names: &names, is_formula: false };
     // Whatever is loaded before the sines would have to be spilled while they are computed.
     let batch =
         program.statements.iter().position(|statement| matches!(statement, Statement::SinCos(_)));
@@ -61,16 +67,32 @@ pub fn body(function: &module::Function, single_precision: bool) -> (String, Ret
         writer.in_parts(late),
     ];
     let result = match &program.result {
-        Results::Values(values) => Ok(values.iter().map(|value| writer.value(value)).collect()),
+        Results::Values(values) => {
+            let result = |(index, value)| {
+                let comment = match program.notes.labels.get(index) {
+                    Some(label) => Some(format!("/// {label}\n")),
+                    None => writer.hidden_formula(&format!("result[{index}]"), value),
+                };
+                // An attribute cannot stand before a sum or a product.
+                comment.map_or_else(
+                    || writer.value(value),
+                    |line| line + &writer.bound(value, Binding::Atom),
+                )
+            };
+            Ok(values.iter().enumerate().map(result).collect())
+        }
         Results::Array(array) => Err(writer.names.arrays[*array].clone()),
     };
     (lines.into_iter().flatten().map(|line| line + "\n").collect(), result)
 }
 
+#[derive(Clone, Copy)]
 struct Writer<'a> {
     function: &'a module::Function,
     single_precision: bool,
-    names: Names,
+    names: &'a Names,
+    /// It writes a comment, in plain infix.
+    is_formula: bool,
 }
 
 impl Writer<'_> {
@@ -107,10 +129,15 @@ impl Writer<'_> {
                 .map(|index| self.names.inputs.get(&(input, index)).map_or("_", String::as_str))
                 .collect();
             let named = names.iter().enumerate().filter(|name| *name.1 != "_");
-            if length <= LONGEST_PATTERN || 2 * named.clone().count() > length {
+            let is_whole = length <= LONGEST_PATTERN || 2 * named.clone().count() > length;
+            if is_whole && !is_shared(self.function, input) {
                 return vec![format!("let [{}] = *{array};", names.join(", "))];
             }
-            named.map(|(index, name)| format!("let {name} = {array}[{index}];")).collect()
+            named
+                .map(|(index, name)| {
+                    format!("let {name} = {};", self.input(input, Index::Fixed(index)))
+                })
+                .collect()
         };
         used.into_iter().flat_map(lines).collect()
     }
@@ -139,6 +166,10 @@ impl Writer<'_> {
     }
 
     fn method(&self, name: &str, parts: &[Value]) -> String {
+        if self.is_formula {
+            let arguments: Vec<_> = parts.iter().map(|part| self.value(part)).collect();
+            return format!("{name}({})", arguments.join(", "));
+        }
         let arguments: Vec<_> = parts[1..].iter().map(|part| self.value(part)).collect();
         format!("{}.{name}({})", self.bound(&parts[0], Binding::Atom), arguments.join(", "))
     }
@@ -148,11 +179,20 @@ impl Dialect for Writer<'_> {
     const END: &'static str = ";";
 
     fn names(&self) -> &Names {
-        &self.names
+        self.names
     }
 
     fn argument(input: Input) -> &'static str {
         argument(input)
+    }
+
+    fn input(&self, input: Input, index: Index) -> String {
+        let entry = code::entry(argument(input), index);
+        if is_shared(self.function, input) && !self.is_formula {
+            format!("t.splat({entry})")
+        } else {
+            entry
+        }
     }
 
     fn declaration(&self) -> String {
@@ -186,6 +226,9 @@ impl Dialect for Writer<'_> {
     }
 
     fn listed(&self, entry: String) -> String {
+        if self.is_formula {
+            return entry;
+        }
         let constant = if self.single_precision { "constant_f32" } else { "constant" };
         format!("{}.{constant}({entry})", like(self.function))
     }
@@ -199,7 +242,17 @@ impl Dialect for Writer<'_> {
     }
 
     fn mul_add(&self, parts: &[Value; 3]) -> Printed {
+        if self.is_formula {
+            return self.product_and_sum(parts);
+        }
         (self.method("mul_add", parts), Binding::Atom)
+    }
+
+    fn hidden_formula(&self, name: &str, value: &Value) -> Option<String> {
+        let mut is_fused = false;
+        value.visit(&mut |part| is_fused |= matches!(part, Value::MulAdd(_)));
+        let plain = Self { is_formula: true, ..*self };
+        is_fused.then(|| format!("/// {name} = {}\n", plain.value(value)))
     }
 }
 

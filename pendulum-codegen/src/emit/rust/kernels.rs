@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use super::body::{argument, body, like};
+use super::body::{argument, body, is_shared, like};
+use super::doc_comment;
 use crate::description::{Bound, Description, Link};
-use crate::module::{Body, Function, Module, Recurrence, Role, Series};
+use crate::module::{Body, Function, Module, NAMING, Recurrence, Role, Series};
 
 /// SIMD instructions reach only code that is inlined into the function that enables them.
 const INLINE: &str = "#[inline(always)]\n";
@@ -16,15 +17,20 @@ pub fn items(module: &Module, equations: &str) -> String {
             use runtime::{{Bound, Contact, CoordinateKind::*, Description, Link, PoseLayout, Switch::*}};
             &{}
         }}",
-        description(&module.description, equations)
+        description(&module.description)
     );
-    let Some(piece) = &module.piece else { return implementation(module, "Self", &description) };
+    // The page holds no quote or backslash, and escaping would make its dots unreadable.
+    let head =
+        format!("const DERIVATION: &str = \"\\\n{equations}\";\n{}", doc_comment(NAMING.lines()));
+    let Some(piece) = &module.piece else {
+        return head + &implementation(module, "Self", &description);
+    };
     let shared = format!(
         "<super::Kernels as Equations<{}>>::DESCRIPTION",
         module.description.coordinates.len()
     );
     format!(
-        "{}
+        "{head}{}
         /// The equations that a run integrates from one switch to the next. Parameters after the
         /// model's own say which joints are held or slide, and on which side each switch stands.
         pub mod piece {{
@@ -41,7 +47,11 @@ fn implementation(module: &Module, piece: &str, description: &str) -> String {
     let writer = Writer { single_precision: *single_precision, coordinates: coordinates.len() };
     let (mut methods, mut helpers) = (Vec::new(), Vec::new());
     for (role, function) in &module.functions {
-        let is_hot = matches!(role, Role::Constants | Role::Accelerations | Role::Margins);
+        let is_hot = function.is_tangent()
+            || matches!(
+                role,
+                Role::Constants | Role::Accelerations | Role::Margins | Role::Intermediates
+            );
         let attribute = if is_hot { INLINE } else { "" };
         methods.push(writer.function(attribute, function, *role == Role::MassMatrix));
         let helper = |helper| writer.function(attribute, helper, false);
@@ -54,6 +64,7 @@ fn implementation(module: &Module, piece: &str, description: &str) -> String {
             type Real = {float};
             type Parameters<T: Scalar> = [T; {parameters}];
             type Constants<T: Scalar> = [T; {constants}];
+            type Intermediates<T: Scalar> = [T; {intermediates}];
             type PerLink<T: Copy> = [T; {links}];
             type Method = runtime::{method};
             type Piece = {piece};
@@ -66,6 +77,7 @@ fn implementation(module: &Module, piece: &str, description: &str) -> String {
         float = super::float(*single_precision),
         parameters = parameters.len(),
         constants = module[Role::Constants].length(),
+        intermediates = module.function(Role::Intermediates).map_or(0, Function::length),
         links = links.len(),
         guards = module.description.switches.len() + 3 * module.description.contacts.len(),
         method = if module.piece.as_deref().unwrap_or(module).series.is_some() {
@@ -121,13 +133,18 @@ impl Writer {
         } else {
             format!(") -> [T; {}]", function.length())
         };
-        let typed =
-            |(input, names): &(_, Arc<[_]>)| format!("{}: &[T; {}]", argument(*input), names.len());
+        let typed = |(input, names): &(_, Arc<[_]>)| {
+            let entry = if is_shared(function, *input) { "T::Real" } else { "T" };
+            format!("{}: &[{entry}; {}]", argument(*input), names.len())
+        };
         let mut arguments: Vec<_> = function.inputs.iter().map(typed).collect();
         arguments.insert(1, format!("{}: T", like(function)));
-        let (docs, name, arguments) =
-            (function.docs().join("\n///\n/// "), function.name, arguments.join(", "));
-        format!("/// {docs}\n{attribute}fn {name}<T: Scalar>({arguments}{ending} {{\n{block}\n}}")
+        let (docs, name, arguments) = (
+            doc_comment(function.docs().iter().map(String::as_str)),
+            function.name,
+            arguments.join(", "),
+        );
+        format!("{docs}{attribute}fn {name}<T: Scalar>({arguments}{ending} {{\n{block}\n}}")
     }
 
     /// Returns the trait's items, and adds the free functions that they call to `helpers`.
@@ -166,7 +183,7 @@ impl Writer {
 }
 
 /// The table of names and shapes that the runtime reads.
-fn description(description: &Description, equations: &str) -> String {
+fn description(description: &Description) -> String {
     let Description { name, sprung_cart, zero_up, time_dependent, conservative, .. } = description;
     let Description { kinked, bounds, hard_springs, pose, .. } = description;
     let Description { switches, contacts, bases, abrupt, driven, shaping, periodic, .. } =
@@ -184,14 +201,12 @@ fn description(description: &Description, equations: &str) -> String {
             conservative: {conservative}, kinked: {kinked}, bounds: &[{}], hard_springs: &{hard_springs:?}, pose: {pose:?},
             switches: &{switches:?}, contacts: &{contacts:?}, bases: &{bases:?}, abrupt: {abrupt},
             driven: {driven}, shaping: &{shaping:?}, periodic: &{periodic:?},
-            equations: \"{}\",
+            equations: DERIVATION,
         }}",
         description.coordinate_names(),
         description.coordinates.iter().map(|coordinate| coordinate.kind).collect::<Vec<_>>(),
         description.parameter_names(),
         description.links.iter().map(link).collect::<Vec<_>>().join(", "),
         bounds.iter().map(bound).collect::<Vec<_>>().join(", "),
-        // It holds no quote or backslash, and escaping would make its dots unreadable.
-        equations.replace('\n', "\\n"),
     )
 }

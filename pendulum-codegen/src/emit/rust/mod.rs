@@ -59,13 +59,14 @@ fn assemble(
     let float = identifier(float(model.single_precision));
     let in_file = |lints| is_file.then(|| quote!(#[allow(#lints)]));
     let equations = module.map(page::equations);
-    let docs = documentation(model, equations.as_deref().unwrap_or_default());
+    let docs = documentation(model, equations.as_deref().filter(|_| !is_file));
     let length = Literal::usize_unsuffixed(model.parameters.len());
 
     let (items, kernels_type) = if let Some((module, equations)) = module.zip(equations) {
         let items = parse(&kernels::items(module, &equations));
         let allowed = in_file(quote! {
-            non_snake_case, refining_impl_trait, unused_assignments, unused_imports, unused_variables
+            non_snake_case, refining_impl_trait, unused_assignments, unused_doc_comments,
+            unused_imports, unused_variables
         });
         // In a module of their own, the equations cannot see the user's items. They import no
         // value but `None` and `Some`, since a parameter's variable could not have its name.
@@ -193,18 +194,26 @@ fn default(model: &Description, owner: Owner) -> TokenStream {
     }
 }
 
-fn documentation(model: &Description, equations: &str) -> TokenStream {
+/// Only rustdoc gets a copy of the `equations`, so that they stand once in an expansion.
+fn documentation(model: &Description, equations: Option<&str>) -> TokenStream {
     let coordinates = match model.coordinate_names()[..] {
         [first, .., last] if model.links.len() > 10 => format!("{first}` to `{last}"),
         ref all => all.join("`, `"),
     };
     let caveat = page::contacts(model).map(|caveat| format!("\n{caveat} Runs stick and bounce."));
     let text = format!(
-        "A planar pendulum with the coordinates `{coordinates}`.\n\n{}\n\n```text\n{equations}\n```",
+        "A planar pendulum with the coordinates `{coordinates}`.\n\n{}\n\n\
+        `equations()` gives its derivation as text.",
         page::conventions(model) + &caveat.unwrap_or_default()
     );
-    let line = |line| format!("/// {line}").trim_end().to_owned() + "\n";
-    parse(&text.lines().map(line).collect::<String>())
+    let docs = parse(&doc_comment(text.lines()));
+    let page = equations.map(|page| format!("\n```text\n{page}\n```").replace('\n', "\n "));
+    let page = page.map(|page| quote!(#[cfg_attr(doc, doc = #page)]));
+    quote!(#docs #page)
+}
+
+fn doc_comment<'a>(lines: impl Iterator<Item = &'a str>) -> String {
+    lines.map(|line| format!("/// {line}").trim_end().to_owned() + "\n").collect()
 }
 
 /// The path to the crate with this name.
