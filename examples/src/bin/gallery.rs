@@ -6,7 +6,7 @@ use std::path::Path;
 use std::{env, fs, process::Command};
 
 /// The studies in the order of the page, with their headings.
-const STUDIES: [(&str, &str); 19] = [
+const STUDIES: [(&str, &str); 20] = [
     ("dual_double", "The dual double pendulum"),
     ("flip_time", "The flip-time fractal"),
     ("dual_double_chaos", "Order and chaos"),
@@ -23,6 +23,7 @@ const STUDIES: [(&str, &str); 19] = [
     ("whipped_rope", "A whipped rope"),
     ("signal_chain", "A signal down a chain"),
     ("lqr", "Balancing on a cart"),
+    ("swing_up", "Planning a swing-up"),
     ("cart_pole", "Stiction and end stops"),
     ("bell", "A bell and its clapper"),
     ("work_precision", "Work and precision"),

@@ -5,10 +5,10 @@ use alloc::vec::Vec;
 use super::{EnergyBalance, Hit, Statistics, Summary};
 use crate::model::{Description, Fixed};
 use crate::ode::Step;
-use crate::ode::run::{Crossing, Record};
-use crate::settings::debug_summary;
+use crate::ode::run::{Crossing, Record, Sink};
+use crate::settings::{debug_summary, require, require_finite};
 use crate::table::Table;
-use crate::{Error, Real, State};
+use crate::{Equations, Error, Model, Real, State};
 
 pub type Replay<R> = fn(&[R], Step<'_, R>) -> Vec<R>;
 
@@ -28,6 +28,74 @@ impl<R: Real, const N: usize> Trajectory<R, N> {
         let hit =
             |(Crossing { t, event, direction, .. }, state)| Hit { t, state, event, direction };
         Self { record, hits: events.map(hit).collect(), summary }
+    }
+
+    /// A motion of your own, such as a plan or a measurement, to plot, animate or tabulate like a run.
+    ///
+    /// Between two times the state is interpolated linearly. The parameters are those of `model`.
+    ///
+    /// # Errors
+    ///
+    /// Unless there is one state for each of one or more times, all numbers are finite, and the
+    /// times rise or fall throughout. A time may stand twice, where the state jumps.
+    pub fn from_states<M: Model<N, Real = R>>(
+        model: &M,
+        times: &[R],
+        states: &[State<R, N>],
+    ) -> Result<Self, Error> {
+        let count = R::from_usize(states.len());
+        require(times.len() == states.len(), "the number of states", count, "that of the times")?;
+        let (Some(&t), Some(&state)) = (times.last(), states.last()) else {
+            return Err(Error::cannot("make a trajectory", "there are no states"));
+        };
+        let line: Replay<R> = |_, Step { start, end, .. }| {
+            start
+                .iter()
+                .copied()
+                .chain(start.iter().zip(end).map(|(&from, &to)| to - from))
+                .collect()
+        };
+        let (description, mut before) = (M::Equations::DESCRIPTION, times[0]);
+        times.iter().try_for_each(|&time| require_finite("a time", time).map(drop))?;
+        for (&time, state) in times.iter().zip(states) {
+            let is_in_order = if times[0] <= t { before <= time } else { time <= before };
+            require(is_in_order, "a time", time, "in order with those before it")?;
+            description.check_finite("position", time, &state.q)?;
+            description.check_finite("rate", time, &state.v)?;
+            before = time;
+        }
+        let mut record = Record::new(description, line);
+        (record.times, record.states) = (times.to_vec(), states.to_vec());
+        record.parameters(times[0], model.parameters().as_ref());
+        let statistics = Statistics::default();
+        Ok(Self::new(
+            record,
+            Summary { t, state, stopped_by: None, statistics, energy_balance: None },
+        ))
+    }
+
+    /// Gives a parameter of [such a motion](Self::from_states) a value from each of its times on.
+    /// That for the last time may be left out. A force is then drawn as it was applied.
+    ///
+    /// # Errors
+    ///
+    /// If the model has no such parameter, a value is not finite, there are too many or too few, or
+    /// this is the record of a run, whose steps depend on the parameters that it had.
+    pub fn with_input(mut self, name: &str, values: &[R]) -> Result<Self, Error> {
+        if self.summary.statistics != Statistics::default() {
+            return Err(Error::cannot("set the input", "a run keeps the parameters that it had"));
+        }
+        let (index, times) = (self.description().parameter_index(name)?, self.times().len());
+        let fits = !values.is_empty() && (values.len() == times || values.len() + 1 == times);
+        require(
+            fits,
+            "the number of values",
+            R::from_usize(values.len()),
+            "that of the times, or one less",
+        )?;
+        values.iter().try_for_each(|&value| require_finite("an input", value).map(drop))?;
+        self.record.hold(index, values);
+        Ok(self)
     }
 
     /// The time at which the run started.

@@ -8,5 +8,6 @@ mod drawings;
 mod figures;
 mod large;
 mod models;
+mod own_motion;
 mod picture;
 mod runs;

@@ -8,7 +8,7 @@ mod record;
 mod stream;
 
 pub use balance::EnergyBalance;
-pub use driver::{Ending, Plan};
+pub use driver::{Ending, Plan, Sink};
 pub use events::{Action, Crossing, Direction};
 pub use integration::Integration;
 pub use record::{Record, replay};

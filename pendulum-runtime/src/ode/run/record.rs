@@ -66,8 +66,16 @@ impl<R: Real> Plan<'_, R> {
         let most_bytes =
             if source.settings().max_steps.is_none() { MOST_BYTES } else { usize::MAX };
         source.settings().max_steps.get_or_insert(BUDGET);
-        let mut record = Record {
-            description: source.description(),
+        let mut record = Record { most_bytes, ..Record::new(source.description(), replay) };
+        let ending = self.run(source, &mut record);
+        (record, ending)
+    }
+}
+
+impl<R: Real, S: Size, F> Record<R, S, F> {
+    pub fn new(description: &'static Description, replay: F) -> Self {
+        Self {
+            description,
             times: Vec::with_capacity(256),
             states: Vec::with_capacity(256),
             events: Vec::new(),
@@ -77,14 +85,22 @@ impl<R: Real> Plan<'_, R> {
             terms: Vec::new(),
             changes: Vec::new(),
             parameters: Vec::new(),
-            most_bytes,
-        };
-        let ending = self.run(source, &mut record);
-        (record, ending)
+            most_bytes: usize::MAX,
+        }
     }
-}
 
-impl<R: Real, S: Size, F> Record<R, S, F> {
+    /// Gives one parameter each of the `values` from the time with the same index on.
+    pub fn hold(&mut self, parameter: usize, values: &[R]) {
+        let (mut changes, mut parameters) = (Vec::new(), Vec::new());
+        for (index, &t) in self.times.iter().enumerate() {
+            let place = parameters.len() + parameter;
+            changes.push(t);
+            parameters.extend_from_slice(self.parameters_inside(t));
+            parameters[place] = values[index.min(values.len() - 1)];
+        }
+        (self.changes, self.parameters) = (changes, parameters);
+    }
+
     /// The parameters in force at `t`, which is inside the run.
     fn parameters_inside(&self, t: R) -> &[R] {
         let count = self.description.parameters.len();
