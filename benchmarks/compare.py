@@ -66,6 +66,18 @@ def accelerations(rounds: int) -> list[Row]:
     return rows
 
 
+def jacobians(rounds: int) -> None:
+    rows, lines = measure("jacobians", names("jacobians"), rounds), []
+    for model in run.JOB_MODELS["jacobians"]:
+        own = [row for row in rows if row["model"] == model]
+        rivals = [fastest(r for r in own if kin in r["peer"]) for kin in ("casadi", "pinocchio")]
+        ours = {row["peer"]: row["ns"] for row in own}
+        times = [ours[f"{OURS}-{build}"] for build in ("default", "native", "c")]
+        ratios = [f"{ns:.0f} ({fastest(rivals)['ns'] / ns:.2f}×)" for ns in times]
+        lines.append([model, *(f"{rival['ns']:.0f}" for rival in rivals), *ratios])
+    table(["Model", "CasADi, ns", "Pinocchio", "Default build", "Native", "Emitted C"], *lines)
+
+
 def at_least_as_accurate(sweep: list[Row], error: float) -> Row:
     """The loosest tolerance from which on all do as well, so that no lucky run counts.
 
@@ -150,7 +162,7 @@ def build_times(accel_rows: list[Row]) -> None:
 
 
 def main() -> None:
-    parts = "accel", "trajectory", "ensemble", "diagram", "build"
+    parts = "accel", "jacobians", "trajectory", "ensemble", "diagram", "build"
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--rounds", type=int, default=3)
@@ -162,6 +174,8 @@ def main() -> None:
     os.sched_setaffinity(0, cores)
 
     accel_rows = accelerations(args.rounds) if "accel" in args.only else []
+    if "jacobians" in args.only:
+        jacobians(args.rounds)
     if "trajectory" in args.only:
         trajectories(args.rounds)
     if "ensemble" in args.only:

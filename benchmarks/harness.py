@@ -32,11 +32,16 @@ class Unavailable(Exception):
 
 @dataclass
 class Kernel:
-    """An `accel` peer: the C function void f(q, v, params, out), all arrays of double."""
+    """The C function void f(q, v, params, out), all arrays of double.
+
+    An `accel` peer writes the accelerations, and a `jacobians` peer those by q and then by v.
+    """
 
     function: Any
     info: Info = field(default_factory=dict)
     relative_angles: bool = False
+    by_columns: bool = False
+    """Whether it writes a matrix column by column."""
     whole_states: bool = False
     """Whether q points to the angles followed by the rates."""
     configure: Callable[[Array], object] = lambda _params: None

@@ -1,4 +1,4 @@
-"""The three jobs. Each checks a peer against the reference physics and only then times it."""
+"""The jobs. Each checks a peer against the reference physics and only then times it."""
 
 import ctypes
 import functools
@@ -12,6 +12,8 @@ from harness import Ensemble, Info, Integrator, Kernel, compile_library, pointer
 from models import Array, Model
 
 STATES = 1024
+# Few enough for their matrices to stay in the cache.
+JACOBIAN_STATES = 64
 AGREEMENT = 1e-9
 SAMPLE_NS = 1_000_000
 
@@ -54,7 +56,7 @@ def _short(value: float | np.floating) -> float:
     return float(f"{value:.2e}")
 
 
-def check(actual: Array, expected: Array, what: str = "accelerations") -> float:
+def check(actual: Array, expected: Array, what: str = "results") -> float:
     """The worst error, relative to the largest entry of its own row (or to 1, if larger)."""
     scale = np.maximum(1.0, np.abs(expected).max(axis=1, keepdims=True))
     error = float(np.max(np.abs(actual - expected) / scale))
@@ -74,22 +76,33 @@ def _case(model: Model, uneven: bool = False) -> tuple[Array, Array, Array, Arra
     return q, v, params, models.reference_accel(model, params, q, v)
 
 
-def accel(model: Model, peer: Kernel, seconds: float) -> Info:
+def _time_kernel(
+    model: Model,
+    peer: Kernel,
+    seconds: float,
+    reference: Callable[[Model, Array, Array, Array], Array],
+    to_absolute: Callable[[Array], Array],
+    count: int = STATES,
+) -> Info:
     loop = compile_library("loop", ACCEL_LOOP)[0].loop
     function = ctypes.cast(peer.function, ctypes.c_void_p)
 
     def prepare(uneven: bool) -> tuple[Callable[[int], object], float]:
-        q, v, params, expected = _case(model, uneven)
+        q, v, params, _ = _case(model, uneven)
+        q, v = q[:count], v[:count]
+        expected = reference(model, params, q, v)
         if peer.relative_angles:
             q, v = model.to_relative(q), model.to_relative(v)
-        out = np.full_like(q, np.nan)
+        out = np.full(expected.shape, np.nan)
         configured = peer.configure(params)
         given = configured if isinstance(configured, ctypes.c_void_p) else pointer(params)
         if peer.whole_states:
             q = np.hstack([q, v])
-        arguments = len(q), model.n, q.shape[1], pointer(q), pointer(v), given, pointer(out)
+        arguments = len(q), out[0].size, q.shape[1], pointer(q), pointer(v), given, pointer(out)
         loop(function, 1, *arguments)
-        error = check(model.to_absolute(out) if peer.relative_angles else out, expected)
+        found = out.swapaxes(-1, -2) if peer.by_columns else out
+        found = to_absolute(found) if peer.relative_angles else found
+        error = check(found.reshape(len(q), -1), expected.reshape(len(q), -1))
         return lambda passes: loop(function, passes, *arguments), error
 
     prepare(uneven=True)
@@ -98,7 +111,19 @@ def accel(model: Model, peer: Kernel, seconds: float) -> Info:
     run(1)
     passes = 1 + SAMPLE_NS // (time.thread_time_ns() - start)
     times = sample(lambda: run(passes), seconds)
-    return summary(times, passes * STATES) | {"accel_error": error} | peer.info
+    return summary(times, passes * count) | {"accel_error": error} | peer.info
+
+
+def accel(model: Model, peer: Kernel, seconds: float) -> Info:
+    return _time_kernel(model, peer, seconds, models.reference_accel, model.to_absolute)
+
+
+def jacobians(model: Model, peer: Kernel, seconds: float) -> Info:
+    def to_absolute(matrices: Array) -> Array:
+        return model.paths() @ matrices @ np.linalg.inv(model.paths())
+
+    reference = models.reference_jacobians
+    return _time_kernel(model, peer, seconds, reference, to_absolute, JACOBIAN_STATES)
 
 
 def trajectory(model: Model, peer: Integrator, seconds: float) -> Info:

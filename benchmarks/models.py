@@ -93,7 +93,16 @@ def reference_accel(model: Model, params: Array, q: Array, v: Array) -> Array:
     if model.rope:
         torque = -model.to_relative(ROPE_SPRING * q + ROPE_DAMPER * v)
         force -= np.diff(torque, append=0.0)[..., None]
-    return np.asarray(np.linalg.solve(coupling * np.cos(delta), force)[..., 0], dtype=np.float64)
+    return np.asarray(np.linalg.solve(coupling * np.cos(delta), force)[..., 0])
+
+
+def reference_jacobians(model: Model, params: Array, q: Array, v: Array) -> Array:
+    """By q and by v, with the shape (states, 2, n, n). Complex steps give them exactly."""
+    step = 1e-30
+    units = 1j * step * np.eye(model.n)
+    by_q = [reference_accel(model, params, q + unit, v).imag for unit in units]
+    by_v = [reference_accel(model, params, q, v + unit).imag for unit in units]
+    return np.array([by_q, by_v]).transpose(2, 0, 3, 1) / step
 
 
 def energy(model: Model, state: Array) -> np.longdouble:

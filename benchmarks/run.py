@@ -14,10 +14,16 @@ SMALL = ("chain2", "dual", "chain3", "chain5", "chain10")
 DERIVABLE = (*SMALL, "chain20", "chain50")  # SymPy is at the time limit with chain50
 JOB_MODELS = {
     "accel": (*SMALL, "chain20", "chain50", "chain100", "rope100"),
+    "jacobians": ("chain2", "chain5", "chain20"),
     "trajectory": ("chain2", "dual", "chain5"),
     "ensemble": ("chain2",),
 }
-FACTORIES = {"accel": "kernel", "trajectory": "integrator", "ensemble": "ensemble"}
+FACTORIES = {
+    "accel": "kernel",
+    "jacobians": "jacobians",
+    "trajectory": "integrator",
+    "ensemble": "ensemble",
+}
 
 
 class Peer(NamedTuple):
@@ -49,6 +55,13 @@ PEERS = (
     Peer("accel", "pinocchio-native-local", "pinocchio", ("local", True)),
     Peer("accel", "pinocchio-native-world", "pinocchio", ("world", True)),
     Peer("accel", "mujoco", "mujoco"),
+    Peer("jacobians", "pendulum-default", "pendulum", ("default",)),
+    Peer("jacobians", "pendulum-native", "pendulum", ("native",)),
+    Peer("jacobians", "pendulum-c", "pendulum", ("c",)),
+    Peer("jacobians", "casadi-forward", "casadi", ("planar", "forward")),
+    Peer("jacobians", "casadi-reverse", "casadi", ("planar", "reverse")),
+    Peer("jacobians", "pinocchio", "pinocchio", (False,)),
+    Peer("jacobians", "pinocchio-native", "pinocchio", (True,)),
     Peer("trajectory", "heyoka-lagrangian", "heyoka", ("lagrangian",)),
     Peer("trajectory", "heyoka-aba", "heyoka", ("aba",)),
     Peer("trajectory", "heyoka-tuned", "heyoka", ("tuned",)),

@@ -8,11 +8,18 @@ from pathlib import Path
 
 import numpy as np
 
-from harness import CACHE, Ensemble, Integrator, Kernel, pointer
+from harness import CACHE, Ensemble, Integrator, Kernel, compile_library, pointer
 from models import DURATION, ENSEMBLE_DT, ENSEMBLE_STEPS, Array, Model
 
 ROOT = Path(__file__).resolve().parents[2]
 RUSTFLAGS = {"default": "", "native": "-C target-cpu=native"}
+
+C_JACOBIANS = """
+__attribute__((nonnull))
+void jacobians(const double *q, const double *v, const double *p, double *out) {
+    pendulum_jacobians(p, 0, q, v, out, out + PENDULUM_COORDINATES * PENDULUM_COORDINATES, NULL);
+}
+"""
 
 
 @functools.cache
@@ -25,7 +32,7 @@ def library(build: str) -> ctypes.CDLL:
 
 
 def kernel(model: Model, build: str, call: str = "plain") -> Kernel:
-    """`call` is "plain" or "prepared"."""
+    """`call` is "plain", "prepared" or "jacobians"."""
 
     def boxed(name: str, argument: ctypes.c_void_p) -> ctypes.c_void_p:
         function = library(build)[f"{model.name}_{name}"]
@@ -37,6 +44,25 @@ def kernel(model: Model, build: str, call: str = "plain") -> Kernel:
         return boxed("prepare", fields) if call == "prepared" else fields
 
     return Kernel(library(build)[f"{model.name}_{call}"], whole_states=True, configure=configure)
+
+
+def jacobians(model: Model, build: str) -> Kernel:
+    """`build` may also be "c", for the emitted header, which is compiled like the peers' C."""
+    if build != "c":
+        return kernel(model, build, "jacobians")
+    command = "cargo run --quiet --release --package pendulum-cli -- emit - --lang c".split()
+    body = f"chain: [l[1..={model.n}]]"
+    header = subprocess.check_output(command, cwd=ROOT, input=body, text=True)
+    compiled, _ = compile_library(f"pendulum-{model.name}", header + C_JACOBIANS)
+    parameters = np.empty(2 * model.n + 1)
+
+    def configure(params: Array) -> ctypes.c_void_p:
+        """The header has gravity first, and then each link's length and mass."""
+        parameters[0], parameters[1::2] = params[-1], params[model.n : -1]
+        parameters[2::2] = params[: model.n]
+        return pointer(parameters)
+
+    return Kernel(compiled.jacobians, configure=configure)
 
 
 def _accelerations(model: Model, q: Array, v: Array) -> Array:

@@ -69,6 +69,21 @@ accelerations! {
     }
 }
 
+macro_rules! jacobians {
+    ($($model:ident, $n:literal;)*) => {$(
+        export!($model, fn jacobians(state: &State<f64, $n>, _rates: *const f64, model: &$model::Pendulum, out: &mut [[[f64; $n]; $n]; 2]) {
+            let [by_q, by_v] = out;
+            model.jacobians_into(0.0, state, by_q, by_v);
+        });
+    )*};
+}
+
+jacobians! {
+    chain2, 2;
+    chain5, 5;
+    chain20, 20;
+}
+
 macro_rules! trajectories {
     ($($model:ident, $n:literal;)*) => {$(
         trajectories!($model, $n, taylor, Taylor);
