@@ -102,7 +102,7 @@ def reference_jacobians(model: Model, params: Array, q: Array, v: Array) -> Arra
     units = 1j * step * np.eye(model.n)
     by_q = [reference_accel(model, params, q + unit, v).imag for unit in units]
     by_v = [reference_accel(model, params, q, v + unit).imag for unit in units]
-    return np.array([by_q, by_v]).transpose(2, 0, 3, 1) / step
+    return np.array(np.transpose([by_q, by_v], (2, 0, 3, 1)) / step)
 
 
 def energy(model: Model, state: Array) -> np.longdouble:

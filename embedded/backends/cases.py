@@ -209,6 +209,12 @@ def own(name: str) -> Path:
     return HERE / "models" / f"{name}.pendulum"
 
 
+def from_text(body: str, folder: Path) -> Case:
+    path = folder / "own.pendulum"
+    path.write_text(f"pub struct Own; {body}")
+    return Case(path, lambda _: [])
+
+
 BUSH = [0, 1, *range(2, 9), 1, *[10] * 5, 1, 16, 17, 18, 16, 20, 20, 20, 1, *range(24, 30)]
 BUSH_MASSES = {f"m{i}": 1 / i for i in [*range(3, 10), *range(11, 16)]}
 

@@ -10,7 +10,17 @@ import pytest
 import sympy
 from scipy.integrate import solve_ivp
 
-from cases import CASES, REFERENCES, ROOT, Case, Sample, assert_close, assert_derivatives, direction
+from cases import (
+    CASES,
+    REFERENCES,
+    ROOT,
+    Case,
+    Sample,
+    assert_close,
+    assert_derivatives,
+    direction,
+    from_text,
+)
 from runners import COMPILERS, WARNINGS, emit, load, run, runner
 
 
@@ -38,12 +48,6 @@ def test_results_are_right(language: str, name: str, tmp_path: Path) -> None:
         if language != "text":
             assert_derivatives(found, sample, case.tolerance)
             assert found["check"] == ""
-
-
-def from_text(body: str, folder: Path) -> Case:
-    path = folder / "own.pendulum"
-    path.write_text(f"pub struct Own; {body}")
-    return Case(path, lambda _: [])
 
 
 @pytest.mark.parametrize("language", ["c", "python"])

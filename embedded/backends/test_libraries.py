@@ -22,6 +22,7 @@ from cases import (
     assert_close,
     assert_derivatives,
     direction,
+    from_text,
     input_indices,
 )
 from runners import emit, load
@@ -141,6 +142,42 @@ def test_single_precision_stays_single(library: Any, tmp_path: Path) -> None:
         == np.float32
     )
     assert model.module["accelerations"](0, library.zeros(3, int), [0, 0, 1]).dtype == np.float64
+
+
+def test_complex_steps_pass_over_what_is_no_real_number(tmp_path: Path) -> None:
+    x = "l1.angle"
+    torque = f"max({x}^2.5, 0) + max(sqrt({x}), 0) + min(ln({x}), 0) + min(asin(3 * {x}), 0)"
+    module = load(from_text(f"root: l1 {{ torque: {torque} }}", tmp_path), tmp_path)
+    with np.errstate(invalid="ignore"):
+        [a] = module["accelerations"](0, [-0.5 + 1e-20j], [0])
+    assert_close("a", [a.real, a.imag / 1e-20], [9.81 * np.sin(0.5), -9.81 * np.cos(0.5)], 1e-15)
+
+
+def test_symbols_may_come_in_an_array_or_as_a_vector_of_parameters(tmp_path: Path) -> None:
+    model = Loaded("ziegler", tmp_path)
+    y, p = casadi.SX.sym("y", 4), casadi.SX.sym("p", 3)
+    in_array = np.empty(4, dtype=object)
+    for i in range(4):
+        in_array[i] = y[i]
+    rates = [model.module["rhs"](0, in_array, p), model.module["prepare"](p).rhs(0, y)]
+    _, q, v, values = model.arguments
+    for found in casadi.Function("rhs", [y, p], rates)([*q, *v], values):
+        assert_close("rhs", found.full(), [*v, *model.sample.expected["accelerations"]], TOLERANCE)
+
+
+def test_a_narrow_parameter_does_not_round_the_others(tmp_path: Path) -> None:
+    module = load(CASES["kapitza"], tmp_path)
+    for narrow in [np.float32(0), np.zeros(2, np.float32)]:
+        prepared = module["prepare"](module["Parameters"](amplitude=narrow, l1=[1.1, 0.7]))
+        found = prepared.accelerations(0, np.array([0.5]), [0])
+        assert_close("a", found, 9.81 * np.sin(0.5) / np.array([1.1, 0.7]), 1e-15)
+
+
+def test_an_input_may_have_its_python_name(tmp_path: Path) -> None:
+    body = "gravity: 0; params: { lambda: 0 }; root: l1 { length: 1, mass: 1, torque: lambda }"
+    module = load(from_text(body, tmp_path), tmp_path)
+    by_inputs = module["step_jacobians"](0, [0, 0], 1, inputs=["lambda", "lambda_"])[2]
+    assert_close("B", by_inputs, [[0.5, 0.5], [1, 1]], 1e-15)
 
 
 def test_a_long_chain_does_not_overflow_in_single_precision(tmp_path: Path) -> None:

@@ -149,7 +149,7 @@ pub enum Symbol {
 /// An input of the recurrence for order `k` of a Taylor series, or of a tangent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Term {
-    /// Order `k` of a coordinate.
+    /// Order `k` of a coordinate, or its slope.
     Position(usize),
     Rate(usize),
     Time,
@@ -158,8 +158,8 @@ pub enum Term {
     InverseOrder,
     /// What the orders between 0 and `k` add to a product.
     History(usize),
-    /// An entry of the direction of a tangent.
-    Direction(usize),
+    /// The slope of a parameter.
+    Parameter(usize),
 }
 
 impl Symbol {

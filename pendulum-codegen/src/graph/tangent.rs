@@ -5,7 +5,7 @@
 
 use super::{Binary, Depends, Expr, Function, Graph, Node, NodeMap, Op, Symbol, Term};
 
-/// The slopes of `roots` while the symbols of one `kind` move, each by its [`Term::Direction`].
+/// The slopes of `roots` while the symbols of one `kind` move, each by its [`Term`].
 pub fn tangent(graph: &Graph, roots: &[Node], kind: Depends) -> Vec<Node> {
     let (mut slopes, zero) = (NodeMap::<Expr>::new(), graph.zero());
     graph.retrace(&graph.cone(roots, |node| !graph.depends(node).on(kind)), "_slope", &mut |y| {
@@ -55,9 +55,9 @@ fn slope<'g>(y: Expr<'g>, slopes: [Expr<'g>; 2]) -> Expr<'g> {
         graph.sum((0..2).filter(|&place| !slopes[place].is_zero()).map(term))
     };
     match y.op() {
-        Op::Symbol(Symbol::Parameter(i) | Symbol::Position(i) | Symbol::Rate(i)) => {
-            graph.symbol(Symbol::Term(Term::Direction(i)))
-        }
+        Op::Symbol(Symbol::Position(i)) => graph.symbol(Symbol::Term(Term::Position(i))),
+        Op::Symbol(Symbol::Rate(i)) => graph.symbol(Symbol::Term(Term::Rate(i))),
+        Op::Symbol(Symbol::Parameter(i)) => graph.symbol(Symbol::Term(Term::Parameter(i))),
         // The operand that is passed over may be NaN. At a tie the slopes are averaged.
         Op::Binary(Min | Max | Lesser | Greater, a, b) => {
             let is_taken = [a, b].map(|x| {

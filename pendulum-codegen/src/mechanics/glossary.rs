@@ -6,11 +6,13 @@ use crate::graph::Glossary;
 #[rustfmt::skip]
 pub static SHARED: Glossary = Glossary {
     meanings: &[
-        ("angle rate", "the link's absolute angle, and its rate"),
+        ("angle", "the link's absolute angle"),
+        ("rate", "the link's absolute angular velocity"),
         ("angular", "the link's absolute angular acceleration"),
         ("drive", "the link's prescribed angular acceleration"),
         ("sin cos", "of the link's absolute angle"),
-        ("bend bend_rate", "the link's angle from its parent, and its rate"),
+        ("bend", "the link's angle from its parent"),
+        ("bend_rate", "the rate of the link's angle from its parent"),
         ("cos_bend sin_bend", "of the link's angle from its parent"),
         ("mass", "the link's mass m, with the weights at its tip"),
         ("first_moment", "the link's sum of m r, with r from its hinge"),
@@ -31,8 +33,9 @@ pub static SHARED: Glossary = Glossary {
 #[rustfmt::skip]
 static ELIMINATION: Glossary = Glossary {
     meanings: &[
-        ("pivot inverse_pivot", "the row's diagonal entry, once the rows before it are eliminated"),
-        ("minor", "such a pivot times the minor before it, which puts off the division"),
+        ("pivot", "the row's diagonal entry, once the rows before it are eliminated"),
+        ("inverse_pivot", "1 over the row's diagonal entry, once the rows before it are eliminated"),
+        ("minor", "the row's pivot times the minor before it, which puts off the division"),
         ("reduced", "the row's right side, once the rows before it are eliminated"),
         ("factor", "the share of the second row that is taken from the first"),
     ],
@@ -45,7 +48,7 @@ pub static MASS_MATRIX: Glossary = Glossary {
     meanings: &[
         ("mass", "with two suffixes, that entry of M; with one, the link's mass"),
         ("inertia coupling", "a constant coefficient in an entry of M, on or off the diagonal"),
-        ("sin cos", "of the link's absolute angle; with two suffixes, of the second less the first"),
+        ("sin cos", "of the link's absolute angle; with two suffixes, of the first less the second"),
     ],
     parts: &[],
 };
@@ -77,15 +80,17 @@ The rows are eliminated from the ends inward, and the tensions follow on the way
         - sum(w_p sin(angle_s - angle_i) tension_s).
 For a root, w_p is 0, and drift_p is the pivot's acceleration plus g upward.",
     meanings: &[
-        ("lightest heaviest", "the least and the greatest mass of a bob"),
+        ("lightest", "the least mass of a bob"),
+        ("heaviest", "the greatest mass of a bob"),
         ("mass_margin", "positive where the masses are close enough for the route of the tensions"),
         ("unit_mass", "a unit of mass that keeps the minors in range"),
         ("inverse_mass", "1 / m, in the unit of mass if there is one"),
         ("inverse_length", "1 / l"),
         ("mobility", "w_i + w_p"),
-        ("coupling sway", "w_p times the cosine, and times the sine, of the rod's bend"),
+        ("coupling", "w_p cos(bend)"),
+        ("sway", "w_p sin(bend)"),
         ("drift_x drift_y", "the acceleration that the loads alone would give the bob"),
-        ("stretch", "(drift_i - drift_p) . e + l omega^2: how the rod would stretch without tensions"),
+        ("stretch", "(drift_i - drift_p) . e + l rate^2: how the rod would stretch without tensions"),
         ("tension", "the rod's tension, over the unit of mass if there is one"),
         ("alpha", "the link's absolute angular acceleration"),
     ],
@@ -107,11 +112,12 @@ and any other link has
     meanings: &[
         ("mass_along mass_mixed mass_across", "the entries of the symmetric matrix A"),
         ("bias_along bias_across", "the force that the link needs while h is 0"),
-        ("pivot inverse_pivot", "the inertia that resists the unknown, with all beyond it free"),
+        ("pivot", "the inertia that resists the unknown, with all beyond it free"),
+        ("inverse_pivot", "1 / pivot"),
         ("coupling_along coupling_across", "the force that each unit of alpha needs"),
         ("gain gain_along gain_across", "how much of the acceleration passes to the unknown"),
         ("offset", "minus the unknown while the acceleration is 0: the loads and centripetal forces"),
-        ("centripetal", "l omega^2"),
+        ("centripetal", "l rate^2"),
         ("along across", "the acceleration of a bob, or of any other link's hinge"),
         ("support_ax", "the cart's acceleration in the fixed frame"),
         ("alpha", "the link's absolute angular acceleration"),
@@ -124,17 +130,18 @@ pub static NEWTON_EULER: Glossary = Glossary {
     equations: "\
 A link has the unit vectors e along it and n across it, and each child c is hinged at d along it.
 From the support outward, where motion holds g upward,
-    swing = alpha n - omega^2 e
+    swing = angular n - rate^2 e
     motion_c = motion + d swing
 and from the leaves inward,
     force = m motion + first_moment swing - load + sum(force_c)
-    moment = (first_moment motion - l load + sum(d force_c)) . n + hinge_inertia alpha - couple.",
+    moment = (first_moment motion - l load + sum(d force_c)) . n + hinge_inertia angular - couple.",
     meanings: &[
         ("motion_x motion_y", "the acceleration of the link's hinge"),
         ("swing_x swing_y", "the acceleration of the link's points, per metre from its hinge"),
         ("force_x force_y", "the force on the link at its hinge"),
         ("moment", "the couple to add to the link"),
-        ("applied support", "the power of the loads, and of the support"),
+        ("applied", "the power of the loads that the energy does not hold"),
+        ("support", "the power of the prescribed motions"),
     ],
     parts: &[],
 };
@@ -143,10 +150,10 @@ and from the leaves inward,
 pub static MOMENTA: Glossary = Glossary {
     equations: "\
 A link has the unit vector n across it, and each child c is hinged at d along it.
-    spin = omega n
+    spin = rate n
     velocity_c = velocity + d spin
     momentum = m velocity + first_moment spin + sum(momentum_c)
-    angular_momentum = (first_moment velocity + sum(d momentum_c)) . n + hinge_inertia omega",
+    angular_momentum = (first_moment velocity + sum(d momentum_c)) . n + hinge_inertia rate",
     meanings: &[
         ("velocity_x velocity_y", "the velocity of the link's hinge"),
         ("spin_x spin_y", "the velocity of the link's points, per metre from its hinge"),
@@ -160,9 +167,9 @@ A link has the unit vector n across it, and each child c is hinged at d along it
 #[rustfmt::skip]
 pub static ENERGIES: Glossary = Glossary {
     equations: "\
-kinetic = sum(m |v|^2 + I omega^2) / 2, at each centre of mass, plus the `kinetic` terms
+kinetic = sum(m |v|^2 + I rate^2) / 2, at each centre of mass, plus the `kinetic` terms
 potential = g sum(m y), plus the springs and the `potential` terms",
-    meanings: &[("kinetic potential", "the energies T and V")],
+    meanings: &[("kinetic", "the energy T"), ("potential", "the energy V")],
     parts: &[],
 };
 

@@ -30,7 +30,7 @@ pub fn derive<'g>(
             all.extend(by.iter_mut().map(|by| by.of(residual)));
         }
     }
-    let all = at_zero(graph, &nodes(all))?;
+    let all = at_zero(model, graph, &nodes(all))?;
     let (forces, entries) = all.split_at(n);
     forces.iter().all(|&force| vanishes_by_default(model, force)).then_some(())?;
 
@@ -44,42 +44,44 @@ pub fn derive<'g>(
     Some(Linearisation { matrices: [0, 1, 2].map(matrix), conditions })
 }
 
-/// The values of `roots` in the zero state, or `None` if one depends on the side of a kink there.
-fn at_zero<'g>(graph: &'g Graph, roots: &[Node]) -> Option<Vec<Expr<'g>>> {
+/// The values of `roots` in the zero state, or `None` if, for the default parameters, one is not
+/// finite or depends on the side of a kink there.
+fn at_zero<'g>(model: &Model, graph: &'g Graph, roots: &[Node]) -> Option<Vec<Expr<'g>>> {
     let state = Depends::POSITION | Depends::RATE | Depends::ACCELERATION;
-    let zeroed = |symbol| {
-        let symbol = graph.symbol(symbol);
-        if symbol.depends().on(state) { graph.zero() } else { symbol }
-    };
+    let zeroed = |symbol: Expr<'g>| if symbol.depends().on(state) { graph.zero() } else { symbol };
+    let mut defaults = Import::new(graph, graph);
+    let mut number =
+        |node| defaults.copy(node, |symbol| zeroed(by_default(model, graph, symbol))).constant();
     // It stands for the sign of 0. In the slope of `v |v|` a factor of 0 takes it away again.
     let undecided = graph.symbol(Symbol::Term(Term::Order));
     let mut import = Import::new(graph, graph);
     for node in graph.cone(roots, |node| !graph.depends(node).on(state)) {
         let op = graph.op(node);
-        let Some(first) = op.operands()[0] else { continue };
-        let argument = import.copy(first, zeroed).constant();
+        let is_at_zero = op.operands()[0].is_some_and(|first| number(first) == Some(0.0));
         match op {
-            Op::Call(Function::Sign, _) if argument == Some(0.0) => import.assume(node, undecided),
-            Op::Call(Function::Sqrt, _) | Op::Binary(Binary::Pow, ..) if argument == Some(0.0) => {
-                return None;
-            }
-            _ if import.copy(node, zeroed).constant().is_some_and(|x| !x.is_finite()) => {
-                return None;
-            }
+            Op::Call(Function::Sign, _) if is_at_zero => import.assume(node, undecided),
+            Op::Call(Function::Sqrt, _) | Op::Binary(Binary::Pow, ..) if is_at_zero => return None,
+            _ if number(node).is_some_and(|x| !x.is_finite()) => return None,
             _ => {}
         }
     }
-    let values: Vec<_> = roots.iter().map(|&root| import.copy(root, zeroed)).collect();
+    let value = |&root| import.copy(root, |symbol| zeroed(graph.symbol(symbol)));
+    let values: Vec<_> = roots.iter().map(value).collect();
     values.iter().all(|value| !value.depends().on(Depends::TERM)).then_some(values)
+}
+
+fn by_default<'g>(model: &Model, graph: &'g Graph, symbol: Symbol) -> Expr<'g> {
+    match symbol {
+        Symbol::Parameter(index) => graph.number(Number::float(model.parameters[index].default)),
+        _ => graph.symbol(symbol),
+    }
 }
 
 fn vanishes_by_default(model: &Model, force: Expr) -> bool {
     let graph = force.graph;
-    let by_default = Import::new(graph, graph).copy(force.node, |symbol| match symbol {
-        Symbol::Parameter(index) => graph.number(Number::float(model.parameters[index].default)),
-        _ => graph.symbol(symbol),
-    });
-    [force, by_default].into_iter().any(|expr| {
+    let numbers =
+        Import::new(graph, graph).copy(force.node, |symbol| by_default(model, graph, symbol));
+    [force, numbers].into_iter().any(|expr| {
         let collected = Collector::new(graph, BUDGET).collect(expr);
         collected.is_some_and(|series| series.to_expr(graph).constant() == Some(0.0))
     })

@@ -15,9 +15,11 @@ use crate::mechanics::formula::Derivation;
 /// How to read the names in every function.
 pub const NAMING: &str = "\
 A quantity of a link ends in the link's suffix: 2 for `l2`, and `_arm` for `arm`. `theta`, `omega`
-and `alpha` are a coordinate, its rate and its acceleration. A name that no legend lists spells its
-formula, as `m2_l2` does, or ends in `_term` or `_part` and is only a step on the way. Loops leave
-the suffix out: `each_x` holds x for each link, and `last_x` and `next_x` hand it from link to link.";
+and `alpha` are a coordinate, its rate and its acceleration, unless a legend says otherwise. `angle`,
+`rate` and `angular` are the same from the vertical; in absolute angles the code has only the first
+three. A name that no legend lists spells its formula, as `m2_l2` does, or ends in `_term` or `_part`
+and is only a step on the way. Loops leave the suffix out: `each_x` holds x for each link, and
+`last_x` and `next_x` hand it from link to link.";
 
 pub struct Module {
     pub description: Description,

@@ -1,7 +1,8 @@
 //! The derivatives of the accelerations.
 //!
 //! One function works out the values on the way to the accelerations. Each of three others is linear
-//! in a direction, and takes O(n) operations, so a whole Jacobian takes O(n²).
+//! in a direction, and takes as many operations as the route does, give or take a factor: with an O(n)
+//! route, a whole Jacobian takes O(n²).
 
 use super::plan::Given;
 use super::{MOST_UNROLLED_LINKS, Scheduler, frontier, signature};
@@ -59,8 +60,12 @@ pub fn functions(
     for (role, input, results) in slopes {
         let moving = &scheduler.vocabulary.inputs(&[input])[0].1;
         for index in 0..moving.len() {
-            let symbol = graph.symbol(Symbol::Term(Term::Direction(index)));
-            given.insert(symbol.node, (Input::Direction, index));
+            let term = match input {
+                Input::Positions => Term::Position(index),
+                Input::Rates => Term::Rate(index),
+                _ => Term::Parameter(index),
+            };
+            given.insert(graph.symbol(Symbol::Term(term)).node, (Input::Direction, index));
         }
         let direction =
             (Input::Direction, moving.iter().map(|name| format!("{name}_slope")).collect());

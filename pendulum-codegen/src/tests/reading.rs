@@ -52,6 +52,8 @@ fn names_belong_to_their_own_function() {
     assert!(has(accelerations, "centripetal2") && !has(accelerations, "stretch2"));
     assert!(has(momenta, "momentum_x3") && !has(momenta, "force_x3"));
     assert!(accelerations.docs().iter().any(|line| line.starts_with("gain: ")));
+    let sprung = check("chain: [l1, l2 { spring: 2, damper: 1 }]").module();
+    assert!(has(&sprung[Role::AlongRates], "bend_rate2_slope"));
     let pose = module[Role::Pose].program();
     assert_eq!((pose.notes.labels.len(), &*pose.notes.labels[13]), (pose.length(), "tip_y_l2"));
 }
@@ -96,9 +98,16 @@ fn a_linearisation_is_given_only_at_a_smooth_equilibrium() {
     };
     assert_eq!(linearisation("-c * l1.rate * abs(l1.rate)"), Some(0));
     assert_eq!(linearisation("u"), Some(1));
-    for torque in
-        ["c", "sin(t)", "abs(l1.angle)", "sign(l1.rate)", "max(l1.angle, 0)", "sqrt(l1.angle^2)"]
-    {
+    for torque in [
+        "c",
+        "sin(t)",
+        "abs(l1.angle)",
+        "sign(l1.rate)",
+        "max(l1.angle, 0)",
+        "sqrt(l1.angle^2)",
+        "max(l1.angle - u, 0)",
+        "l1.angle * sqrt(u + l1.angle^2)",
+    ] {
         assert_eq!(linearisation(torque), None, "{torque}");
     }
 }

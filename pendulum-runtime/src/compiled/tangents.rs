@@ -67,10 +67,11 @@ pub trait Passes<R: Real> {
     fn run<T: Directions<Real = R>>(self, like: T);
 }
 
-/// Without SIMD registers, lanes would only make the code longer.
+/// Without SIMD registers, lanes would only make the code longer. Without optimisation they can take
+/// a megabyte of the stack, so a debug build has them only for our own tests.
 #[inline(always)]
 pub fn run<R: Real, I: Isa>(isa: I, passes: impl Passes<R>) {
-    if const { I::WIDE } {
+    if const { I::WIDE && (!cfg!(debug_assertions) || cfg!(feature = "_testing")) } {
         passes.run(Lanes::new(isa, R::ZERO));
     } else {
         passes.run(Single::new(isa, R::ZERO));
