@@ -1,4 +1,4 @@
-//! The exact derivatives of the accelerations. Each column takes O(n) operations.
+//! The exact derivatives of the accelerations. A column costs a few times what they do.
 
 use super::tangents::{self, Directions, Passes, first_directions, store, units};
 use super::{Equations, Model, instance};
