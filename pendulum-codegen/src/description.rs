@@ -12,6 +12,8 @@ pub struct Description {
     pub links: Vec<Link>,
     /// Whether the cart has a spring, if there is a cart.
     pub sprung_cart: Option<bool>,
+    /// Whether any centre of mass or hinge is off the axis of its link.
+    pub off_axis: bool,
     pub relative_angles: bool,
     pub zero_up: bool,
     pub single_precision: bool,
@@ -84,6 +86,14 @@ pub enum CoordinateKind {
     Angle,
     /// A link's angle from its parent.
     Bend,
+    /// How far a link's body has slid along it.
+    Extension,
+}
+
+impl CoordinateKind {
+    pub fn is_angle(self) -> bool {
+        matches!(self, Self::Angle | Self::Bend)
+    }
 }
 
 /// One link, and the parts that a drawing shows.
@@ -91,7 +101,7 @@ pub enum CoordinateKind {
 pub struct Link {
     pub name: String,
     pub parent: Option<usize>,
-    /// Those of `driven`, `rigid`, `sprung`, `restrained` and `weighted` that hold.
+    /// The flags of the runtime's `Link` that hold, such as `driven`.
     pub parts: Vec<&'static str>,
 }
 
@@ -114,6 +124,8 @@ pub struct PoseLayout {
     pub tips: usize,
     pub centres: usize,
     pub masses: usize,
+    /// If any link extends: the x and y of the unit vector along each link, and its extension.
+    pub slides: usize,
     /// The `min` and the `max` of each contact.
     pub limits: usize,
     /// Each drawn force, after the point that it acts on, up to the end.
@@ -127,6 +139,11 @@ impl Description {
 
     pub fn coordinate_names(&self) -> Vec<&str> {
         self.coordinates.iter().map(|coordinate| coordinate.name.as_str()).collect()
+    }
+
+    /// Whether any link has this among its `parts`.
+    pub fn has(&self, part: &str) -> bool {
+        self.links.iter().any(|link| link.parts.contains(&part))
     }
 
     pub fn link_names(&self) -> Vec<&str> {

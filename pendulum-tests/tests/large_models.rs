@@ -56,6 +56,21 @@ fn a_rope_runs_with_the_taylor_method() {
 }
 
 #[test]
+fn a_rope_with_the_most_coordinates_stretches_under_its_weight() {
+    pendulum! {
+        cart: { mass: 3, spring: 1 };
+        chain: [l[1..=128] { length: 1, mass: 1, com: 0.5, inertia: 1/12, extension: { spring: 1e4 } }];
+    }
+    on_a_small_stack(|| {
+        let model = Pendulum::default();
+        is_consistent(&model);
+        let rest = model.equilibrium(State::default()).run().unwrap().state;
+        let stretch = |link: usize| (128 - link) as f64 * model.g / 1e4;
+        assert!((0..128).all(|i| (rest.q[2 + 2 * i] - stretch(i)).abs() < 1e-12), "{rest:?}");
+    });
+}
+
+#[test]
 fn a_wide_fan_with_a_potential_between_neighbours() {
     pendulum! {
         cart: { mass: 3 };

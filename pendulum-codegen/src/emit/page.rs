@@ -27,14 +27,29 @@ d/dt ∂L/∂θ̇i − ∂L/∂θi = Qi becomes:
 fi = mi (r̈i + g y) − Fi + Σ fj, the force at the hinge
 Ii θ̈i + (mi ci (r̈i + g y) − li Fi + Σ dj fj)·ni = Ci";
 
-/// One sentence on what the coordinates mean.
+/// What [`RECURSION`] gains where links extend, or have points off their axes.
+const EXTENSIONS: &str = "
+
+Link i extends by si, which adds to li, ci and the dj of its children. With the thrust Si, the sum of
+the loads that extend it, a free extension has the equation fi·ei = Si.";
+const OFF_AXIS: &str = "
+
+A centre that is c′i off the axis adds c′i ni to ri, and a hinge that is d′j off it adds d′j ni to hj.
+The left side of the equation for θi then gains −(mi c′i (r̈i + g y) + Σ d′j fj)·ei.";
+
+/// What the coordinates mean.
 pub fn conventions(model: &Description) -> String {
     let (up, down) = ("clockwise from straight up", "anticlockwise from straight down");
     let direction = if model.zero_up { up } else { down };
     let relative = " for a root, and from its parent for any other link";
     let relative = if model.relative_angles { relative } else { "" };
     let cart = if model.sprung_cart.is_some() { " The cart's position comes first." } else { "" };
-    format!("Angles are in radians, {direction}{relative}.{cart}")
+    let extension = if model.has("sliding") {
+        " An extension is in metres, and follows its link's angle."
+    } else {
+        ""
+    };
+    format!("Angles are in radians, {direction}{relative}.{cart}{extension}")
 }
 
 /// One sentence on what the equations leave out, if the model has friction or stops.
@@ -48,7 +63,10 @@ pub fn contacts(model: &Description) -> Option<&'static str> {
 pub fn equations(module: &Module) -> String {
     let model = &module.description;
     let Some(derivation) = &module.derivation else {
-        return RECURSION.replace('±', if model.zero_up { "" } else { "−" });
+        let mut page = RECURSION.replace('±', if model.zero_up { "" } else { "−" });
+        page.extend(model.has("extending").then_some(EXTENSIONS));
+        page.extend(model.off_axis.then_some(OFF_AXIS));
+        return page;
     };
     let notation = Unicode::new(model);
     let line = |name: String, formula: &Formula| {

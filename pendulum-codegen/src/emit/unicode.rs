@@ -17,10 +17,17 @@ impl<'m> Unicode<'m> {
         let any_parameter = |test: &dyn Fn(&str) -> bool| {
             model.parameters.iter().any(|parameter| test(&parameter.name))
         };
+        let is_taken = |letter: char, suffix: &str| {
+            any_parameter(&|name| name.strip_prefix(letter) == Some(suffix))
+        };
+        let mut extensions =
+            model.coordinates.iter().filter(|one| one.kind == CoordinateKind::Extension);
+        let extension = if extensions.any(|one| is_taken('s', &one.suffix)) { 'ξ' } else { 's' };
         let symbol = |Coordinate { kind, suffix, .. }: &'m Coordinate| match kind {
-            CoordinateKind::Position if !any_parameter(&|name| name == "x") => ('x', ""),
+            CoordinateKind::Position if !is_taken('x', "") => ('x', ""),
             CoordinateKind::Position => ('x', &suffix[..]),
             CoordinateKind::Angle | CoordinateKind::Bend => ('θ', &suffix[..]),
+            CoordinateKind::Extension => (extension, &suffix[..]),
         };
         let coordinates = model.coordinates.iter().map(symbol).collect();
         let mut defined = "u".to_owned();

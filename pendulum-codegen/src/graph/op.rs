@@ -181,8 +181,22 @@ pub enum Member {
     Cart,
     Angle(usize),
     Bend(usize),
+    Extension(usize),
     X(usize),
     Y(usize),
+}
+
+impl Member {
+    pub fn link(self) -> Option<usize> {
+        match self {
+            Self::Cart => None,
+            Self::Angle(link)
+            | Self::Bend(link)
+            | Self::Extension(link)
+            | Self::X(link)
+            | Self::Y(link) => Some(link),
+        }
+    }
 }
 
 /// The kinds of symbol that an expression holds.

@@ -19,7 +19,9 @@ pub fn solve<'g>(tree: &Tree<'g>, mass: &Triangle<'g>, forcing: Vec<Expr<'g>>) -
         (0..i).for_each(|j| system.set(i, j, row[j]));
     }
     let rounds: Vec<_> = (0..mass.len()).rev().map(|k| vec![k]).collect();
-    let accelerations = system.solve(&rounds, "alpha", &tree.model.suffixes());
+    let suffixes = tree.model.suffixes();
+    let suffixes: Vec<_> = suffixes.iter().map(String::as_str).collect();
+    let accelerations = system.solve(&rounds, "alpha", &suffixes);
     let pivots =
         system.diagonal.iter().zip(diagonal).map(|(&pivot, entry)| pivot / entry).collect();
     Solution { accelerations, pivots }
@@ -51,7 +53,7 @@ pub fn split<'g>(tree: &Tree<'g>, residuals: &[Expr<'g>]) -> (Triangle<'g>, Vec<
 pub struct ClosedFormImport<'t, 'g> {
     tree: &'t Tree<'g>,
     form: &'t ClosedForm,
-    suffixes: Vec<&'g str>,
+    suffixes: Vec<String>,
     import: Import<'t, 'g>,
 }
 
@@ -66,10 +68,13 @@ impl<'t, 'g> ClosedFormImport<'t, 'g> {
         for (i, row) in self.form.mass.iter().enumerate() {
             for (j, series) in row.iter().enumerate() {
                 self.tree.graph.step("mass_matrix");
-                let both = pair(self.suffixes[j], self.suffixes[i]);
-                let (name, suffix) =
-                    if i == j { ("inertia", self.suffixes[i]) } else { ("coupling", &*both) };
-                triangle[i].push(self.series(series, name, suffix).named("mass", &both));
+                let both = pair(&self.suffixes[j], &self.suffixes[i]);
+                let (name, suffix) = if i == j {
+                    ("inertia", self.suffixes[i].clone())
+                } else {
+                    ("coupling", both.clone())
+                };
+                triangle[i].push(self.series(series, name, &suffix).named("mass", &both));
             }
         }
         triangle
@@ -80,8 +85,8 @@ impl<'t, 'g> ClosedFormImport<'t, 'g> {
         let row = |i: usize| {
             graph.step("forcing");
             let loads = self.import.copy(form.loads[i], |symbol| graph.symbol(symbol));
-            (loads - self.series(&form.bias[i], "weight", self.suffixes[i]))
-                .named("forcing", self.suffixes[i])
+            let suffix = self.suffixes[i].clone();
+            (loads - self.series(&form.bias[i], "weight", &suffix)).named("forcing", &suffix)
         };
         (0..form.bias.len()).map(row).collect()
     }
@@ -109,7 +114,7 @@ impl<'t, 'g> ClosedFormImport<'t, 'g> {
                 [first, second].map(|node| self.form.graph.op(node))
         {
             let ((cos, sin), suffix) =
-                (tree.between(tree.q[i], tree.q[j]), pair(self.suffixes[j], self.suffixes[i]));
+                (tree.between(tree.q[i], tree.q[j]), pair(&self.suffixes[j], &self.suffixes[i]));
             return if wave.sine { -sin.named("sin", &suffix) } else { cos.named("cos", &suffix) };
         }
         let angle = wave.angle(graph, |node| self.import.copy(node, |symbol| graph.symbol(symbol)));

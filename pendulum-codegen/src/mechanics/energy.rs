@@ -12,10 +12,12 @@ pub fn kinetic<'g>(tree: &Tree<'g>, steps: &[Vec<Action>]) -> Expr<'g> {
     for (index, body) in tree.bodies.iter().enumerate() {
         tree.graph.step("kinetic");
         let (turn, tip) = (&tree.turns[index], tree.tips[index].velocity);
-        let centre = if body.com == body.length {
+        let centre = if body.is_centred_at_tip() {
             tip
         } else {
-            tree.hinges[index].velocity + body.com * turn.rate * turn.across
+            let spin = tree.arm(index, body.com).quarter_turned().map(|part| part * turn.rate);
+            let sliding = tree.extensions[index].rate * turn.along;
+            tree.hinges[index].velocity + turn.fixed(spin) + sliding
         };
         twice += body.own_mass * centre.dot(centre)
             + body.own_inertia * turn.rate.squared()
@@ -31,10 +33,14 @@ pub fn gravitational<'g>(tree: &Tree<'g>) -> Expr<'g> {
     let mut mass_height = tree.cart_mass * tree.support.position.y;
     for (index, body) in tree.bodies.iter().enumerate() {
         tree.graph.step("height");
-        mass_height += if body.com == body.length {
+        mass_height += if body.is_centred_at_tip() {
             body.mass * tree.tips[index].position.y
         } else {
-            body.mass * tree.hinges[index].position.y + body.moment * tree.turns[index].along.y
+            let (turn, arm) = (&tree.turns[index], tree.arm(index, body.com));
+            let along = body.own_mass * arm.x + body.weights * tree.reach(index);
+            body.mass * tree.hinges[index].position.y
+                + along * turn.along.y
+                + body.moment.y * turn.across.y
         };
     }
     tree.graph.step("energy");
@@ -82,12 +88,18 @@ pub fn applied_power<'g>(tree: &Tree<'g>, steps: &[Vec<Action>]) -> Expr<'g> {
     power.named("applied", "")
 }
 
-/// The power of what moves the pivot and turns the driven links.
+/// The power of what moves the pivot and the prescribed joints.
 pub fn support_power<'g>(tree: &Tree<'g>, reactions: &Reactions<'g>) -> Expr<'g> {
     tree.graph.step("energy");
     // A held joint passes a couple on to the drive, which no load accounts for.
     let moments = if tree.can_hold() { &reactions.torques } else { &reactions.moments };
     let driven = tree.turns.iter().zip(moments).filter(|(turn, _)| turn.prescribed.is_some());
     let drives = tree.graph.sum(driven.map(|(turn, &moment)| moment * turn.rate));
-    (reactions.support.dot(tree.pivot.velocity) + drives).named("support", "")
+    let hoisted = tree.extensions.iter().zip(&reactions.thrusts);
+    let hoists = hoisted.filter(|(slide, _)| slide.prescribed.is_some()).map(|(slide, &thrust)| {
+        tree.graph.step("hoist");
+        thrust * slide.rate
+    });
+    (reactions.support.dot(tree.pivot.velocity) + drives + tree.graph.sum(hoists))
+        .named("support", "")
 }

@@ -10,10 +10,11 @@ use super::energy;
 use super::formula::{Derivation, Writer};
 use super::loads::{Action, Work};
 use super::tree::{Purpose, Tree};
+use super::vector::Vector;
 use crate::graph::{
     Binary, Collector, Depends, Derivative, Expr, Graph, Member, Node, Op, Series, Symbol,
 };
-use crate::model::{Joint, Model};
+use crate::model::Model;
 
 /// A link that `d` coordinates move adds about `d²` terms to `T` in absolute angles, and `d⁴` in
 /// relative ones. Beyond these sums, as with chains of 11 and 6 links, nobody could read the result.
@@ -105,9 +106,9 @@ pub fn derive(
 
 fn is_short(model: &Model) -> bool {
     let mut depths: Vec<usize> = Vec::new();
-    for link in &model.links {
+    for (index, link) in model.links.iter().enumerate() {
         let above = link.parent.map_or(usize::from(model.cart.is_some()), |parent| depths[parent]);
-        depths.push(above + usize::from(matches!(link.joint, Joint::Free(_))));
+        depths.push(above + link.joints(index).filter_map(|(_, joint)| joint.coordinate()).count());
     }
     let (power, most) =
         if model.relative_angles { (4, MOST_RELATIVE_TERMS) } else { (2, MOST_ABSOLUTE_TERMS) };
@@ -118,7 +119,6 @@ fn is_short(model: &Model) -> bool {
 /// A collector that also leaves whole what each spring and each `potential` is a function of.
 fn page_collector<'g>(tree: &Tree<'g>, steps: &[Vec<Action>], written: Node) -> Collector<'g> {
     let (mut collector, own) = (collector(tree, written), &tree.model.graph);
-    let unsigned = |expr: Expr| if let Op::Neg(x) = expr.op() { x } else { expr.node };
     let actions = || steps.iter().flatten();
     let potentials: Vec<_> = actions().filter_map(|action| action.potential).collect();
     for node in own.cone(&potentials, |_| false) {
@@ -151,18 +151,34 @@ fn collector<'g>(tree: &Tree<'g>, written: Node) -> Collector<'g> {
         if original < written
             && matches!(tree.model.graph.op(original), Op::Binary(Binary::Add | Binary::Sub, ..))
         {
-            collector.seal(if let Op::Neg(sum) = copy.op() { sum } else { copy.node });
+            collector.seal(unsigned(copy));
         }
     }
-    for turn in &tree.turns {
-        let Some(acceleration) = turn.prescribed else { continue };
-        // A prescribed angle and its derivatives stand in most terms, so long ones get names.
-        for expr in [turn.angle, turn.rate, acceleration] {
+    // A prescribed motion and its derivatives stand in most terms, so long ones get names.
+    for (member, _) in tree.model.joints().filter(|(_, joint)| joint.prescribed().is_some()) {
+        let (position, rate) = tree.member(member);
+        for expr in [position, rate, tree.rate_of(rate)] {
             if tree.graph.cone(&[expr.node], |_| false).len() > LONGEST_UNNAMED_DRIVE {
                 collector.keep_whole(expr);
             }
         }
-        collector.treat_as_angle(turn.angle);
+        if let Member::Bend(_) = member {
+            collector.treat_as_angle(position);
+        }
+    }
+    // A distance from a hinge reads best as `l + s`, and multiplied out it would cancel digits.
+    for (index, (link, body)) in tree.model.links.iter().zip(&tree.bodies).enumerate() {
+        let tip = Vector::new(body.length, tree.graph.zero());
+        let points = [(index, tip), (index, body.com)].into_iter();
+        for (owner, point) in points.chain(link.parent.map(|parent| (parent, body.attach))) {
+            if tree.model.links[owner].extension.is_some() {
+                collector.seal(unsigned(tree.arm(owner, point).x));
+            }
+        }
     }
     collector
+}
+
+fn unsigned(expr: Expr) -> Node {
+    if let Op::Neg(x) = expr.op() { x } else { expr.node }
 }

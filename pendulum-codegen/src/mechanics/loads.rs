@@ -6,7 +6,7 @@
 use super::piece::contact_parameter;
 use super::vector::Vector;
 use crate::graph::{Depends, Expr, Function, Graph, Member, Node, Symbol, gradient};
-use crate::model::{Contacted, Link, Load, Model, Spring};
+use crate::model::{Contacted, Joint, Link, Load, Model, Spring};
 use crate::syntax::LoadKind;
 
 /// Its nodes are in the model's graph.
@@ -66,11 +66,7 @@ pub fn friction(model: &Model, is_piece: bool) -> Vec<Vec<Action>> {
 /// All other actions, in groups that each make one step of the generated code.
 pub fn actions(model: &Model) -> Vec<Vec<Action>> {
     let builder = Actions { model, graph: &model.graph };
-    let mut steps = Vec::from_iter(model.cart.as_ref().map(|cart| {
-        let mut slider = builder.slider(Member::Cart, cart.spring, cart.damper, "cart", "spring");
-        slider.push(builder.cart_force(cart.force));
-        slider
-    }));
+    let mut steps = Vec::from_iter(model.cart.as_ref().map(|cart| builder.cart(&cart.slide)));
     steps.extend(model.links.iter().enumerate().map(|(index, link)| builder.link(index, link)));
     steps.extend(model.loads.iter().map(|load| builder.load(load)));
     steps.extend(builder.gradients().into_iter().map(|action| vec![action]));
@@ -109,20 +105,40 @@ impl<'m> Actions<'m> {
         Vector::across(self.position(Member::Angle(link)), self.model.zero_up)
     }
 
+    /// A joint's spring, and last its force and its damper.
+    fn joint(&self, member: Member, joint: &Joint, owner: &str) -> Vec<Action> {
+        let [rest, damper, force] =
+            [joint.rest, joint.damper, joint.force].map(|node| self.graph.expr(node));
+        let spring = joint.spring.map(|law| self.spring(member, rest, law, owner, "spring"));
+        spring.into_iter().chain([push(member, force - damper * self.rate(member))]).collect()
+    }
+
+    fn cart(&self, slide: &Joint) -> Vec<Action> {
+        let (mut actions, zero) = (self.joint(Member::Cart, slide, "cart"), self.graph.zero().node);
+        if let Some(action) = actions.last_mut().filter(|_| slide.force != zero) {
+            let x = self.graph.expr(self.model.pivot[0]) + self.position(Member::Cart);
+            action.arrow = Some([x.node, self.model.pivot[1], slide.force, zero]);
+        }
+        actions
+    }
+
     fn link(&self, index: usize, link: &Link) -> Vec<Action> {
-        let [rest, damper, torque, drag, com, length] =
-            [link.rest, link.damper, link.torque, link.drag, link.com, link.length]
-                .map(|node| self.graph.expr(node));
-        let bend = Member::Bend(index);
-        let spring = link.spring.map(|law| self.spring(bend, rest, law, &link.name, "spring"));
-        let mut actions = Vec::from_iter(spring);
-        actions.push(push(bend, torque - damper * self.rate(bend)));
+        let mut actions = self.joint(Member::Bend(index), &link.hinge, &link.name);
+        if let Some(joint) = &link.extension {
+            let owner = format!("{}.extension", link.name);
+            actions.extend(self.joint(Member::Extension(index), joint, &owner));
+        }
+        let [drag, along, across, length] =
+            [link.drag, link.com[0], link.com[1], link.length].map(|node| self.graph.expr(node));
         if !drag.is_zero() {
-            let (arm, across) = (com - length, self.across(index));
+            // The centre of mass moves by `arm n − across e` beside the tip for each radian.
+            let (arm, n) = (along - length, self.across(index));
+            let e = Vector::along(self.position(Member::Angle(index)), self.model.zero_up);
             let tip_velocity =
                 Vector::new(self.rate(Member::X(index)), self.rate(Member::Y(index)));
-            let force = -drag * (tip_velocity + arm * self.rate(Member::Angle(index)) * across);
-            actions.push(wrench(index, force, arm * force.dot(across), None));
+            let rate = self.rate(Member::Angle(index));
+            let force = -drag * (tip_velocity + arm * rate * n - across * rate * e);
+            actions.push(wrench(index, force, arm * force.dot(n) - force.dot(across * e), None));
         }
         actions
     }
@@ -145,8 +161,10 @@ impl<'m> Actions<'m> {
                 wrench(link, force, value("moment"), Some(self.tip(link)))
             }
             LoadKind::Restraint => {
-                let (owner, damper) = (&self.model.links[link].name, load.value("damper"));
-                return self.slider(Member::X(link), load.spring, damper, owner, "restraint");
+                let (owner, x) = (&self.model.links[link].name, Member::X(link));
+                let damping = push(x, -value("damper") * self.rate(x));
+                let spring = |law| self.spring(x, self.graph.zero(), law, owner, "restraint");
+                return load.spring.map(spring).into_iter().chain([damping]).collect();
             }
             // The forces of these three come from `gradients`.
             LoadKind::Potential => Action { potential: Some(load.value("value")), ..stored },
@@ -187,26 +205,6 @@ impl<'m> Actions<'m> {
             }
         }
         actions
-    }
-
-    fn cart_force(&self, force: Node) -> Action {
-        let x = self.graph.expr(self.model.pivot[0]) + self.position(Member::Cart);
-        let arrow = Some([x.node, self.model.pivot[1], force, self.graph.zero().node]);
-        Action { arrow, ..push(Member::Cart, self.graph.expr(force)) }
-    }
-
-    /// A spring and a damper that pull `member` toward 0.
-    fn slider(
-        &self,
-        member: Member,
-        spring: Option<Spring>,
-        damper: Node,
-        owner: &str,
-        kind: &'static str,
-    ) -> Vec<Action> {
-        let damping = -self.graph.expr(damper) * self.rate(member);
-        let spring = spring.map(|law| self.spring(member, self.graph.zero(), law, owner, kind));
-        spring.into_iter().chain([push(member, damping)]).collect()
     }
 
     fn spring(

@@ -24,7 +24,7 @@ mod wrenches;
 pub use routes::{Method, Route, Routes};
 pub use taylor::{Recurrence, Taylor};
 
-use crate::description::{CoordinateKind, Description, Parameter, PoseLayout, Switch};
+use crate::description::{Description, Parameter, PoseLayout, Switch};
 use crate::graph::{
     Binary, Depends, Derivative, Expr, Function, Glossary, Graph, Node, Op, Symbol,
 };
@@ -155,15 +155,16 @@ fn equations(
         tree.value(node).node
     };
     let holds_time = |expr: &Expr| expr.depends().on(Depends::TIME);
+    let driven = drive_rates(&tree).any(|rate| !rate.is_zero());
     let mut description = Description {
         hard_springs: limits().map(|limit| (limit.owner.clone(), limit.kind)).collect(),
         time_dependent: reactions.generalised.iter().any(holds_time),
         kinked: graph.has_kink(),
         conservative: steps.iter().flatten().all(|action| action.work == Work::Stored)
             && !energies.iter().any(holds_time)
-            && tree.pivot.velocity.parts().iter().all(|part| part.is_zero()),
+            && !driven,
         abrupt: has_step(&graph, &nodes(reactions.generalised.iter().copied())),
-        driven: drive_rates(&tree).any(|rate| !rate.is_zero()),
+        driven,
         shaping: shaping_parameters(&tree),
         ..model.description()
     };
@@ -184,7 +185,7 @@ fn equations(
         (Role::Period, model.period.iter().map(|&period| each("period", period)).collect()),
     ];
     if is_integrated {
-        add_for_runs(&tree, &wrenches, &mut quantities, &mut description);
+        add_for_runs(&tree, steps, &wrenches, &mut quantities, &mut description);
     }
     quantities.retain(|(_, results)| !results.is_empty());
     drop(tree);
@@ -211,8 +212,8 @@ fn equations(
 }
 
 fn drive_rates<'g>(tree: &Tree<'g>) -> impl Iterator<Item = Expr<'g>> {
-    let turns = tree.turns.iter().filter(|turn| turn.prescribed.is_some());
-    turns.map(|turn| turn.rate).chain(tree.pivot.velocity.parts())
+    let prescribed = tree.model.joints().filter(|(_, joint)| joint.prescribed().is_some());
+    prescribed.map(|(member, _)| tree.member(member).1).chain(tree.pivot.velocity.parts())
 }
 
 fn shaping_parameters(tree: &Tree) -> Vec<usize> {
@@ -238,6 +239,7 @@ fn has_step(graph: &Graph, roots: &[Node]) -> bool {
 /// Adds what a run needs to find its switches and to cross them.
 fn add_for_runs<'g>(
     tree: &Tree<'g>,
+    steps: &[Vec<Action>],
     wrenches: &Wrenches<'g>,
     quantities: &mut Vec<(Role, Vec<Node>)>,
     description: &mut Description,
@@ -271,9 +273,12 @@ fn add_for_runs<'g>(
         felt.push(friction.node);
         felt.extend(contact.limits.iter().flatten().map(|_| position.node));
     }
-    // A parameter, or the side of a switch, can make a prescribed rate jump.
-    let has_kinks = tree.piece.is_some() && wrenches.resist_acceleration()
-        || drive_rates(tree).any(|rate| rate.depends().on(Depends::PARAMETER));
+    // The side of a switch can make a momentum jump, and it or a parameter a prescribed rate.
+    let mut momenta = steps.iter().flatten().flat_map(|action| &action.momenta);
+    let has_kinks =
+        tree.piece.is_some_and(|piece| momenta.any(|&(_, node)| piece.locked(node) != node))
+            || tree.piece.is_some() && wrenches.resist_acceleration()
+            || drive_rates(tree).any(|rate| rate.depends().on(Depends::PARAMETER));
     if has_kinks || !contacts.is_empty() {
         graph.enter(&glossary::HOLDING);
         quantities.push((Role::Response, nodes(response::response(tree, wrenches))));
@@ -282,7 +287,7 @@ fn add_for_runs<'g>(
     let forces = quantities.iter().filter(|entry| entry.0 == Role::InverseDynamics);
     felt.extend(forces.flat_map(|entry| &entry.1));
     description.periodic = symmetry::periodic_coordinates(graph, &felt, tree.q.len());
-    description.periodic.retain(|&i| description.coordinates[i].kind != CoordinateKind::Position);
+    description.periodic.retain(|&i| description.coordinates[i].kind.is_angle());
     quantities.extend([(Role::Switches, switches), (Role::Contacts, contacts)]);
 }
 
@@ -309,12 +314,18 @@ fn pose(tree: &Tree, steps: &[Vec<Action>], layout: &mut PoseLayout) -> Vec<Node
     layout.centres = values.len();
     for (index, body) in tree.bodies.iter().enumerate() {
         tree.graph.step("centre");
-        let centre = tree.hinges[index].position + body.com * tree.turns[index].along;
+        let centre = tree.position_on(index, body.com);
         let suffix = &tree.model.links[index].suffix;
         values.extend(nodes(centre.named(["centre_x", "centre_y"], suffix).parts()));
     }
     layout.masses = values.len();
     values.extend(tree.bodies.iter().map(|body| body.own_mass.node));
+    layout.slides = values.len();
+    if tree.model.links.iter().any(|link| link.extension.is_some()) {
+        for (turn, slide) in tree.turns.iter().zip(&tree.extensions) {
+            values.extend(nodes([turn.along.x, turn.along.y, slide.position]));
+        }
+    }
     layout.limits = values.len();
     for Contacted { member, contact, .. } in tree.model.contacts() {
         tree.graph.step("limit");

@@ -7,17 +7,17 @@
 //! `τ = S a·n + J θ̈ − (l F − Σ d f_child)·n − C`.
 //!
 //! `S` and `J` are the first and second moments of mass about the hinge, `F` and `C` the loads,
-//! and `d` is where a child is attached.
+//! and `d` is where a child is attached. A point off the axis adds the same terms a quarter turn on.
+//! An extension `s` moves the body's origin: `a` gains `(s̈ − s θ̇²) e + (s θ̈ + 2 ṡ θ̇) n`, and `τ` gains `s f·n`.
 //!
 //! Source: `InverseDynamics` in RBDL, after Featherstone, Rigid Body Dynamics Algorithms. Here the
 //! vectors are planar and in fixed axes, not spatial, and the sweeps take absolute angles.
 
 use super::loads::Action;
-use super::tree::Tree;
+use super::tree::{Movement, Tree};
 use super::vector::Vector;
 use super::wrenches::Wrenches;
-use crate::graph::Expr;
-use crate::model::Joint;
+use crate::graph::{Expr, Member};
 
 pub struct Reactions<'g> {
     /// One for each coordinate.
@@ -28,6 +28,8 @@ pub struct Reactions<'g> {
     pub torques: Vec<Expr<'g>>,
     /// The missing couple on each link.
     pub moments: Vec<Expr<'g>>,
+    /// The missing force along each link that extends.
+    pub thrusts: Vec<Expr<'g>>,
     /// On the whole model, from the pivot.
     pub support: Vector<'g>,
 }
@@ -41,7 +43,7 @@ pub fn inverse_dynamics<'g>(tree: &Tree<'g>, loads: &Wrenches<'g>) -> Reactions<
 pub fn at_joints<'g>(tree: &Tree<'g>, loads: &Wrenches<'g>, a: &[Expr<'g>]) -> Vec<Expr<'g>> {
     let Reactions { mut generalised, torques, .. } = in_motion(tree, loads, a);
     for (link, torque) in tree.model.links.iter().zip(torques) {
-        if let Joint::Free(i) = link.joint {
+        if let Some(i) = link.hinge.coordinate() {
             generalised[i] = torque;
         }
     }
@@ -50,9 +52,10 @@ pub fn at_joints<'g>(tree: &Tree<'g>, loads: &Wrenches<'g>, a: &[Expr<'g>]) -> V
 
 fn in_motion<'g>(tree: &Tree<'g>, loads: &Wrenches<'g>, a: &[Expr<'g>]) -> Reactions<'g> {
     tree.graph.step("support");
-    let support = tree.lift() + tree.slide(a);
-    let angular = tree.angular(a, |turn| turn.prescribed.unwrap_or(tree.graph.zero()));
-    sweep(tree, support, &angular, Swept::Motion, loads)
+    let (lift, movement) = (tree.lift(), tree.movement(a, |_, acceleration| acceleration));
+    tree.graph.step("support");
+    let support = Vector::new(lift.x + movement.cart, lift.y);
+    sweep(tree, support, &movement, Swept::Motion, loads)
 }
 
 /// `∂T/∂v`. The sweeps are linear, so velocities in give momenta out.
@@ -60,15 +63,15 @@ pub fn momenta<'g>(tree: &Tree<'g>, steps: &[Vec<Action>]) -> Vec<Expr<'g>> {
     let extra = Wrenches::gather(tree, steps, |action| {
         action.momenta.iter().map(|&(member, momentum)| (member, -tree.value(momentum))).collect()
     });
-    let rates = tree.angular(&tree.v, |turn| turn.rate);
+    let rates = tree.movement(&tree.v, |rate, _| rate);
     sweep(tree, tree.support.velocity, &rates, Swept::Velocities, &extra).generalised
 }
 
 /// `M a` for the accelerations `tree.a`, without the `kinetic` terms.
 pub fn mass_times<'g>(tree: &Tree<'g>) -> Vec<Expr<'g>> {
-    let angular = tree.angular(&tree.a, |_| tree.graph.zero());
-    sweep(tree, tree.slide(&tree.a), &angular, Swept::Accelerations, &Wrenches::none(tree))
-        .generalised
+    let movement = tree.movement(&tree.a, |_, _| tree.graph.zero());
+    let support = Vector::new(movement.cart, tree.graph.zero());
+    sweep(tree, support, &movement, Swept::Accelerations, &Wrenches::none(tree)).generalised
 }
 
 /// What a sweep is given.
@@ -84,7 +87,7 @@ enum Swept {
 fn sweep<'g>(
     tree: &Tree<'g>,
     support: Vector<'g>,
-    angular: &[Expr<'g>],
+    Movement { angular, extensions, .. }: &Movement<'g>,
     swept: Swept,
     loads: &Wrenches<'g>,
 ) -> Reactions<'g> {
@@ -95,40 +98,56 @@ fn sweep<'g>(
     } else {
         (["motion_x", "motion_y"], ["swing_x", "swing_y"], ["force_x", "force_y"], "moment")
     };
-    // Each hinge's acceleration, and that of a point on the link per unit distance from the hinge.
-    let (mut hinges, mut swings): (Vec<Vector>, Vec<Vector>) = (Vec::new(), Vec::new());
+    // The acceleration of each body's origin, and of its points per metre along and across from there.
+    let (mut origins, mut swings): (Vec<Vector>, Vec<[Vector; 2]>) = (Vec::new(), Vec::new());
+    let at =
+        |point: Vector<'g>, [along, across]: [Vector<'g>; 2]| point.x * along + point.y * across;
     for (index, link) in links.iter().enumerate() {
         graph.step("outward");
-        let turn = &tree.turns[index];
-        let inward = if swept == Swept::Motion { turn.rate.squared() } else { graph.zero() };
-        let on_parent = |parent: usize| hinges[parent] + tree.bodies[index].attach * swings[parent];
-        let hinge = link.parent.map_or(support, on_parent);
-        hinges.push(hinge.named(hinge_names, &link.suffix));
-        let swing = angular[index] * turn.across - inward * turn.along;
-        swings.push(swing.named(swing_names, &link.suffix));
+        let (turn, slide) = (&tree.turns[index], tree.extensions[index]);
+        let rate = if swept == Swept::Motion { turn.rate } else { graph.zero() };
+        let inward = rate.squared();
+        let on_parent =
+            |parent: usize| origins[parent] + at(tree.bodies[index].attach, swings[parent]);
+        let hinge = link.parent.map_or(support, on_parent).named(hinge_names, &link.suffix);
+        let swing =
+            (angular[index] * turn.across - inward * turn.along).named(swing_names, &link.suffix);
+        let sliding = Vector::new(extensions[index], (slide.rate + slide.rate) * rate);
+        origins.push(hinge + slide.position * swing + turn.fixed(sliding));
+        // The axes of a model with `zero: up` are mirrored.
+        let across = swing.quarter_turned();
+        swings.push([swing, if tree.model.zero_up { across.map(|part| -part) } else { across }]);
     }
 
     // Until a link's turn, these hold the sums over its children.
-    let (mut forces, mut levers) =
-        (vec![Vector::zero(graph); links.len()], vec![Vector::zero(graph); links.len()]);
-    let (mut moments, mut totals) =
-        (vec![graph.zero(); links.len()], vec![graph.zero(); links.len()]);
-    let mut on_roots = Vector::zero(graph);
+    let (zeros, still) = (vec![graph.zero(); links.len()], Vector::zero(graph));
+    let (mut forces, mut levers) = (vec![still; links.len()], vec![[still; 2]; links.len()]);
+    let [mut moments, mut totals, mut thrusts] = [(); 3].map(|()| zeros.clone());
+    let mut on_roots = still;
     for (index, link) in links.iter().enumerate().rev() {
         graph.step("inward");
-        let (body, load, hinge) = (&tree.bodies[index], loads.forces[index], hinges[index]);
-        let force = forces[index] - load + body.mass * hinge + body.moment * swings[index];
-        let lever = levers[index] - body.length * load + body.moment * hinge;
-        let moment = lever.dot(tree.turns[index].across) - loads.couples[index]
+        let (body, turn) = (&tree.bodies[index], &tree.turns[index]);
+        let (load, origin) = (loads.forces[index], origins[index]);
+        let force = forces[index] - load + body.mass * origin + at(body.moment, swings[index]);
+        let lever = levers[index][0] - body.length * load
+            + body.moment.x * origin
+            + tree.extensions[index].position * force;
+        let lever_across = levers[index][1] + body.moment.y * origin;
+        let moment = lever.dot(turn.across) - lever_across.dot(turn.along) - loads.couples[index]
             + body.inertia * angular[index];
         forces[index] = force.named(force_names, &link.suffix);
         moments[index] = moment.named(moment_name, &link.suffix);
+        if link.extension.is_some() {
+            thrusts[index] = force.dot(turn.along) - loads.thrusts[index];
+        }
         // A relative angle turns all the links beyond it too.
         totals[index] += moment;
         match link.parent {
             Some(parent) => {
                 forces[parent] = forces[parent] + force;
-                levers[parent] = levers[parent] + body.attach * force;
+                for (lever, distance) in levers[parent].iter_mut().zip(body.attach.parts()) {
+                    *lever = *lever + distance * force;
+                }
                 totals[parent] = totals[parent] + totals[index];
             }
             None => on_roots = on_roots + force,
@@ -137,9 +156,12 @@ fn sweep<'g>(
 
     graph.step("support");
     let support = on_roots + tree.cart_mass * support;
-    let mut generalised = Vec::from_iter(tree.model.cart.as_ref().map(|_| support.x - loads.cart));
-    let per_link = if tree.model.relative_angles { &totals } else { &moments };
-    let free = links.iter().zip(per_link).filter(|(link, _)| matches!(link.joint, Joint::Free(_)));
-    generalised.extend(free.map(|(_, &moment)| moment));
-    Reactions { generalised, forces, torques: totals, moments, support }
+    let missing = |member| match member {
+        Member::Bend(link) if tree.model.relative_angles => totals[link],
+        Member::Bend(link) => moments[link],
+        Member::Extension(link) => thrusts[link],
+        _ => support.x - loads.cart,
+    };
+    let generalised = tree.model.free_joints().map(missing).collect();
+    Reactions { generalised, forces, torques: totals, moments, thrusts, support }
 }

@@ -10,7 +10,7 @@
 use super::loads::Action;
 use crate::description::Switch;
 use crate::graph::{Binary, Depends, Expr, Function, Graph, Node, NodeMap, Op, Symbol};
-use crate::model::{Joint, Model};
+use crate::model::Model;
 
 /// What the parameters of each contact say: 1 unless it is held, the sign of its sliding, and where
 /// it is held. They follow the model's own parameters, and the sides of the switches follow them.
@@ -41,12 +41,9 @@ impl Piece {
     /// `None` if the model is smooth everywhere.
     pub fn new(model: &Model, steps: &[Vec<Action>]) -> Option<Self> {
         let (actions, contacts) = (|| steps.iter().flatten(), model.contacts().count());
-        let angles = model.links.iter().filter_map(|link| match link.joint {
-            Joint::Driven(angle) => Some(angle),
-            Joint::Free(_) => None,
-        });
+        let prescribed = model.joints().filter_map(|(_, joint)| joint.prescribed());
         let momenta = actions().flat_map(|action| action.momenta.iter().map(|entry| entry.1));
-        let motions: Vec<_> = angles.chain(model.pivot).chain(momenta).collect();
+        let motions: Vec<_> = prescribed.chain(model.pivot).chain(momenta).collect();
         let forces = actions().flat_map(|action| {
             action.pushes.iter().map(|push| push.1).chain(action.potential).chain(action.kinetic)
         });

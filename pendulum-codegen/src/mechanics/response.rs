@@ -1,7 +1,7 @@
 //! How a tree gives way to a push at each joint, while any of its joints may be held.
 //!
-//! A joint is the cart's slide, or the hinge between a link and its parent. Its input `u` is a force
-//! while it is free, and its own acceleration while it is held. Being linear, the same map takes
+//! A joint is the cart's slide, a hinge or an extension. Its input `u` is a force while it is free,
+//! and its own acceleration while it is held. Being linear, the same map takes
 //! impulses to jumps in the rates.
 //!
 //! Source: hybrid dynamics in Featherstone, Rigid Body Dynamics Algorithms, 9.2. There each joint is
@@ -108,6 +108,35 @@ impl<'g> Articulated<'g> {
         self.force = self.force + child.force;
         self.moment += child.moment + arm.dot(child.force);
     }
+
+    fn none(zero: Expr<'g>) -> Self {
+        let still = Vector::new(zero, zero);
+        Self { rows: [still; 2], b: still, inertia: zero, force: still, moment: zero }
+    }
+
+    /// Lets it slide along `axis`, by the factor `free` and with the input `u`.
+    fn release(&mut self, axis: Vector<'g>, (free, u): (Expr<'g>, Expr<'g>)) -> Sliding<'g> {
+        let push = Vector::new(self.rows[0].dot(axis), self.rows[1].dot(axis));
+        let (turn, compliance) = (self.b.dot(axis), free / push.dot(axis));
+        let held = free.graph.integer(1) - free;
+        let opening = compliance * (u - self.force.dot(axis)) + held * u;
+        let (relief, turn_relief) = (compliance * push, compliance * turn);
+        self.rows = [self.rows[0] - relief.x * push, self.rows[1] - relief.y * push];
+        self.b = self.b - turn * relief;
+        self.inertia -= turn * turn_relief;
+        self.force = self.force + opening * push;
+        self.moment += opening * turn;
+        Sliding { opening, relief, turn_relief }
+    }
+}
+
+/// A slide accelerates by `opening − relief·h − turn_relief α`, where its body would have `h` and `α`
+/// if it did not.
+#[derive(Clone, Copy)]
+struct Sliding<'g> {
+    opening: Expr<'g>,
+    relief: Vector<'g>,
+    turn_relief: Expr<'g>,
 }
 
 fn by_articulated_bodies<'g>(tree: &Tree<'g>, u: &[Expr<'g>]) -> Vec<Expr<'g>> {
@@ -117,20 +146,29 @@ fn by_articulated_bodies<'g>(tree: &Tree<'g>, u: &[Expr<'g>]) -> Vec<Expr<'g>> {
         graph.step("own_inertia");
         let body = &tree.bodies[index];
         let rows = [Vector::new(body.mass, zero), Vector::new(zero, body.mass)];
-        let b = body.moment * tree.turns[index].across;
+        let b = tree.turns[index].fixed(body.moment.quarter_turned());
         Articulated { rows, b, inertia: body.inertia, force: still, moment: zero }
     };
     let mut bodies: Vec<_> = (0..links.len()).map(own).collect();
-    let arm = |index: usize, parent: usize| tree.bodies[index].attach * tree.turns[parent].across;
+    let arm = |index: usize, parent: usize| {
+        tree.turns[parent].fixed(tree.bodies[index].attach.quarter_turned())
+    };
+    let shift = |index: usize| tree.extensions[index].position * tree.turns[index].across;
+    let input = |joint: &Joint| joint.coordinate().map(|i| (free[i], u[i]));
 
     // A hinge opens by `opening − compliance · (b·h + J α)`, with the `α` of the parent.
     let mut hinges = vec![(zero, zero); links.len()];
-    let (mut cart_mass, mut cart_force) = (tree.cart_mass, zero);
+    let (mut slides, mut on_support) = (vec![None; links.len()], Articulated::none(zero));
+    on_support.rows[0].x = tree.cart_mass;
     for (index, link) in links.iter().enumerate().rev() {
         graph.step("yield");
+        if let Some(joint) = &link.extension {
+            let mut body = std::mem::replace(&mut bodies[index], Articulated::none(zero));
+            slides[index] = input(joint).map(|input| body.release(tree.turns[index].along, input));
+            bodies[index].carry(&body, shift(index));
+        }
         let Articulated { rows, b, inertia, force, moment } = bodies[index];
-        let (free, u) =
-            if let Joint::Free(i) = link.joint { (free[i], u[i]) } else { (zero, zero) };
+        let (free, u) = input(&link.hinge).unwrap_or((zero, zero));
         let (held, compliance) = (one - free, (free / inertia).named("compliance", &link.suffix));
         let opening = (compliance * (u - moment) + held * u).named("opening", &link.suffix);
         hinges[index] = (opening, compliance);
@@ -149,15 +187,15 @@ fn by_articulated_bodies<'g>(tree: &Tree<'g>, u: &[Expr<'g>]) -> Vec<Expr<'g>> {
         if let Some(parent) = link.parent {
             bodies[parent].carry(&passed, arm(index, parent));
         } else {
-            cart_mass += passed.rows[0].x;
-            cart_force += passed.force.x;
+            on_support.carry(&passed, still);
         }
     }
 
     graph.step("support");
-    let slide = |_| free[0] * (u[0] - cart_force) / cart_mass + (one - free[0]) * u[0];
-    let mut motion = Vec::from_iter(tree.model.cart.as_ref().map(slide));
-    let support = tree.slide(&motion);
+    let cart = tree.model.cart.as_ref().and_then(|cart| input(&cart.slide));
+    let cart = cart.map(|input| on_support.release(Vector::new(one, zero), input).opening);
+    let (mut motion, support) = (Vec::from_iter(cart), Vector::new(cart.unwrap_or(zero), zero));
+    // The acceleration of each body's origin, and its angular one.
     let mut moves: Vec<(Vector, Expr)> = Vec::new();
     for (index, link) in links.iter().enumerate() {
         graph.step("give");
@@ -169,10 +207,17 @@ fn by_articulated_bodies<'g>(tree: &Tree<'g>, u: &[Expr<'g>]) -> Vec<Expr<'g>> {
         let (Articulated { b, inertia, .. }, (opening, compliance)) =
             (bodies[index], hinges[index]);
         let bend = opening - compliance * (b.dot(hinge) + inertia * carried);
-        moves.push((hinge, carried + bend));
-        if matches!(link.joint, Joint::Free(_)) {
-            motion.push(if tree.model.relative_angles { bend } else { carried + bend });
+        let angular = carried + bend;
+        let mut origin = hinge + angular * shift(index);
+        if link.hinge.coordinate().is_some() {
+            motion.push(if tree.model.relative_angles { bend } else { angular });
         }
+        if let Some(Sliding { opening, relief, turn_relief }) = slides[index] {
+            let sliding = opening - relief.dot(origin) - turn_relief * angular;
+            origin = origin + sliding * tree.turns[index].along;
+            motion.push(sliding);
+        }
+        moves.push((origin, angular));
     }
     motion
 }

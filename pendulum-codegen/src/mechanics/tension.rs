@@ -10,7 +10,7 @@
 //! children at most, and returns angular accelerations, so no rod's length can drift.
 
 use super::elimination::System;
-use super::tree::{Purpose, Tree};
+use super::tree::{Movement, Purpose, Tree};
 use super::vector::Vector;
 use super::wrenches::Wrenches;
 use crate::graph::{Binary, Expr};
@@ -28,14 +28,16 @@ pub struct Solution<'g> {
     pub margin: Expr<'g>,
 }
 
-/// Returns `None` unless every link is a bob, on a support that has no coordinate.
+/// Returns `None` unless every link is a bob that does not extend, on a support that has no coordinate.
 pub fn solve<'g>(tree: &Tree<'g>, loads: &Wrenches<'g>) -> Option<Solution<'g>> {
     let (graph, links) = (tree.graph, &tree.model.links);
     let mut children = vec![Vec::new(); links.len()];
     for (i, link) in links.iter().enumerate() {
         link.parent.into_iter().for_each(|parent| children[parent].push(i));
     }
-    let fits = |i: usize| tree.bodies[i].is_bob && children[i].len() <= MOST_CHILDREN;
+    let fits = |i: usize| {
+        tree.bodies[i].is_bob && links[i].extension.is_none() && children[i].len() <= MOST_CHILDREN
+    };
     if tree.model.cart.is_some() || !(0..links.len()).all(fits) {
         return None;
     }
@@ -105,7 +107,8 @@ pub fn solve<'g>(tree: &Tree<'g>, loads: &Wrenches<'g>) -> Option<Solution<'g>> 
         let across = drifts[i].dot(tree.turns[i].across) - above - beside + below;
         across * inverse_length[i]
     });
-    Some(Solution { accelerations: tree.coordinate_accelerations(None, &angular), margin })
+    let movement = Movement { cart: graph.zero(), angular, extensions: Vec::new() };
+    Some(Solution { accelerations: tree.coordinates(&movement), margin })
 }
 
 /// The lightest mass, and by how much it is heavy enough.

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use super::piece::{Piece, contact_parameter};
 use super::vector::Vector;
 use crate::graph::{Derivative, Expr, Graph, Import, Member, Node, Symbol};
-use crate::model::{Joint, Link, Model};
+use crate::model::{Joint, Link, Model, Motion};
 use crate::syntax::LoadKind;
 
 /// A model in one graph.
@@ -22,6 +22,7 @@ pub struct Tree<'g> {
     pub gravity: Expr<'g>,
     /// 0 without a cart.
     pub cart_mass: Expr<'g>,
+    pub cart: Slide<'g>,
     pub pivot: Point<'g>,
     pub pivot_acceleration: Vector<'g>,
     /// The pivot plus the cart's displacement.
@@ -29,6 +30,7 @@ pub struct Tree<'g> {
     /// These have one entry for each link.
     pub bodies: Vec<Body<'g>>,
     pub turns: Vec<Turn<'g>>,
+    pub extensions: Vec<Slide<'g>>,
     pub hinges: Vec<Point<'g>>,
     pub tips: Vec<Point<'g>>,
     pub import: RefCell<Import<'g, 'g>>,
@@ -55,19 +57,29 @@ pub struct Point<'g> {
 }
 
 /// A link's mass, with the weights at its tip.
+///
+/// Its vectors are along the link and across it, from the body's origin. That is the hinge, moved by
+/// the extension.
 pub struct Body<'g> {
     pub length: Expr<'g>,
-    pub attach: Expr<'g>,
-    pub com: Expr<'g>,
+    /// Its hinge, on the parent's body.
+    pub attach: Vector<'g>,
+    pub com: Vector<'g>,
     pub own_mass: Expr<'g>,
     pub own_inertia: Expr<'g>,
     pub weights: Expr<'g>,
-    /// `Σ m`, `Σ m r` and `Σ m r²`, with `r` from the hinge.
+    /// `Σ m`, `Σ m r` and `Σ m r²`.
     pub mass: Expr<'g>,
-    pub moment: Expr<'g>,
+    pub moment: Vector<'g>,
     pub inertia: Expr<'g>,
     /// It is a free, massless rod with a bob, and its children hang from the bob.
     pub is_bob: bool,
+}
+
+impl Body<'_> {
+    pub fn is_centred_at_tip(&self) -> bool {
+        self.com.x == self.length && self.com.y.is_zero()
+    }
 }
 
 pub struct Turn<'g> {
@@ -81,6 +93,30 @@ pub struct Turn<'g> {
     pub across: Vector<'g>,
 }
 
+impl<'g> Turn<'g> {
+    /// A vector in the link's own axes, in the fixed ones.
+    pub fn fixed(&self, own: Vector<'g>) -> Vector<'g> {
+        own.x * self.along + own.y * self.across
+    }
+}
+
+/// The motion of a sliding joint. Where there is none, it is prescribed to be 0.
+#[derive(Clone, Copy)]
+pub struct Slide<'g> {
+    pub position: Expr<'g>,
+    pub rate: Expr<'g>,
+    /// Its acceleration, if that is prescribed.
+    pub prescribed: Option<Expr<'g>>,
+}
+
+/// The rate or the acceleration of every joint, whether free or prescribed.
+pub struct Movement<'g> {
+    pub cart: Expr<'g>,
+    /// Absolute.
+    pub angular: Vec<Expr<'g>>,
+    pub extensions: Vec<Expr<'g>>,
+}
+
 impl<'g> Tree<'g> {
     pub fn new(
         graph: &'g Graph,
@@ -88,7 +124,7 @@ impl<'g> Tree<'g> {
         piece: Option<&'g Piece>,
         purpose: Purpose,
     ) -> Self {
-        let count = model.coordinates().len();
+        let count = model.free_joints().count();
         let symbols =
             |kind: fn(usize) -> Symbol| (0..count).map(|i| graph.symbol(kind(i))).collect();
         let [q, v, a]: [Vec<_>; 3] =
@@ -108,11 +144,13 @@ impl<'g> Tree<'g> {
             a,
             gravity: zero,
             cart_mass: zero,
+            cart: Slide { position: zero, rate: zero, prescribed: Some(zero) },
             pivot: origin,
             pivot_acceleration: origin.position,
             support: origin,
             bodies: Vec::new(),
             turns: Vec::new(),
+            extensions: Vec::new(),
             hinges: Vec::new(),
             tips: Vec::new(),
             import: RefCell::new(Import::new(&model.graph, graph)),
@@ -121,6 +159,7 @@ impl<'g> Tree<'g> {
         tree.place_support();
         tree.bodies = (0..model.links.len()).map(|link| tree.body(link)).collect();
         model.links.iter().for_each(|link| tree.add_turn(link));
+        tree.extensions = model.links.iter().map(|link| tree.extension(link)).collect();
         (0..model.links.len()).for_each(|link| tree.place_link(link));
         tree
     }
@@ -136,17 +175,20 @@ impl<'g> Tree<'g> {
         self.support = self.pivot;
         if let Some(cart) = &self.model.cart {
             self.cart_mass = self.value(cart.mass);
+            self.cart = self.slide(Some(&cart.slide));
             let names = ["support_x", "support_y", "support_vx", "support_vy"];
-            self.support = self.point(Vector::new(x + self.q[0], y), names, "");
+            self.support = self.point(Vector::new(x + self.cart.position, y), names, "");
         }
     }
 
     fn body(&self, index: usize) -> Body<'g> {
         self.graph.step("body");
         let link = &self.model.links[index];
-        let [own_mass, length, attach, com, own_inertia] =
-            [link.mass, link.length, link.attach, link.com, link.inertia]
-                .map(|node| self.value(node));
+        let [own_mass, length] = [link.mass, link.length].map(|node| self.value(node));
+        let [attach, com] =
+            [link.attach, link.com].map(|[x, y]| Vector::new(self.value(x), self.value(y)));
+        let (own_inertia, zero) = (self.value(link.inertia), self.graph.zero());
+        let tip = [link.length, self.model.graph.zero().node];
         let weights =
             self.model.loads_on(index, LoadKind::Weight).map(|load| self.value(load.value("mass")));
         let weights = self.graph.sum(weights);
@@ -159,23 +201,47 @@ impl<'g> Tree<'g> {
             own_inertia,
             weights,
             mass: (own_mass + weights).named("mass", &link.suffix),
-            moment: (own_mass * com + weights * length).named("first_moment", &link.suffix),
-            inertia: (own_inertia + own_mass * com * com + weights * length * length)
+            moment: Vector::new(own_mass * com.x + weights * length, own_mass * com.y)
+                .named(["first_moment", "first_moment_across"], &link.suffix),
+            inertia: (own_inertia + (own_mass * com).dot(com) + weights * length * length)
                 .named("hinge_inertia", &link.suffix),
-            is_bob: com == length
+            is_bob: com == Vector::new(length, zero)
                 && own_inertia.is_zero()
-                && matches!(link.joint, Joint::Free(_))
-                && children.all(|child| child.attach == link.length),
+                && link.hinge.coordinate().is_some()
+                && children.all(|child| child.attach == tip),
         }
+    }
+
+    fn slide(&self, joint: Option<&Joint>) -> Slide<'g> {
+        let position = match joint.map(|joint| joint.motion) {
+            Some(Motion::Free(i)) => {
+                return Slide { position: self.q[i], rate: self.v[i], prescribed: None };
+            }
+            Some(Motion::Prescribed(node)) => self.value(node),
+            None => self.graph.zero(),
+        };
+        let rate = self.rate_of(position);
+        Slide { position, rate, prescribed: Some(self.rate_of(rate)) }
+    }
+
+    fn extension(&self, link: &Link) -> Slide<'g> {
+        self.graph.step("extension");
+        let slide = self.slide(link.extension.as_ref());
+        if let (Some(acceleration), Some(_)) = (slide.prescribed, link.extension) {
+            slide.position.named("extension", &link.suffix);
+            slide.rate.named("extension_rate", &link.suffix);
+            acceleration.named("extension_drive", &link.suffix);
+        }
+        slide
     }
 
     fn add_turn(&mut self, link: &Link) {
         self.graph.step("turn");
         let base = link.parent.map_or(self.graph.zero(), |parent| self.turns[parent].angle);
-        let (angle, bend) = match link.joint {
-            Joint::Driven(angle) => (self.value(angle), self.value(angle)),
-            Joint::Free(i) if self.model.relative_angles => (base + self.q[i], self.q[i]),
-            Joint::Free(i) => (self.q[i], self.q[i] - base),
+        let (angle, bend) = match link.hinge.motion {
+            Motion::Prescribed(angle) => (self.value(angle), self.value(angle)),
+            Motion::Free(i) if self.model.relative_angles => (base + self.q[i], self.q[i]),
+            Motion::Free(i) => (self.q[i], self.q[i] - base),
         };
         let rate = self.rate_of(angle.named("angle", &link.suffix)).named("rate", &link.suffix);
         self.turns.push(Turn {
@@ -183,8 +249,10 @@ impl<'g> Tree<'g> {
             rate,
             bend: bend.named("bend", &link.suffix),
             bend_rate: self.rate_of(bend).named("bend_rate", &link.suffix),
-            prescribed: matches!(link.joint, Joint::Driven(_))
-                .then(|| self.rate_of(rate).named("drive", &link.suffix)),
+            prescribed: link
+                .hinge
+                .prescribed()
+                .map(|_| self.rate_of(rate).named("drive", &link.suffix)),
             along: Vector::along(angle, self.model.zero_up),
             across: Vector::across(angle, self.model.zero_up),
         });
@@ -196,15 +264,32 @@ impl<'g> Tree<'g> {
         self.graph.step("place");
         let (link, body) = (&self.model.links[index], &self.bodies[index]);
         let hinge = match link.parent {
-            Some(parent) => self.hinges[parent].position + body.attach * self.turns[parent].along,
+            Some(parent) => self.position_on(parent, body.attach),
             None => {
                 self.support.position + Vector::new(self.value(link.at[0]), self.value(link.at[1]))
             }
         };
-        let tip = hinge + body.length * self.turns[index].along;
+        let tip = hinge + self.reach(index) * self.turns[index].along;
         let names = ["hinge_x", "hinge_y", "hinge_vx", "hinge_vy"];
         self.hinges.push(self.point(hinge, names, &link.suffix));
         self.tips.push(self.point(tip, ["tip_x", "tip_y", "tip_vx", "tip_vy"], &link.suffix));
+    }
+
+    /// From a link's hinge to its tip.
+    pub fn reach(&self, index: usize) -> Expr<'g> {
+        let link = &self.model.links[index];
+        let reach = self.bodies[index].length + self.extensions[index].position;
+        if link.extension.is_some() { reach.named("reach", &link.suffix) } else { reach }
+    }
+
+    /// From a link's hinge to a point of its body, in its own axes.
+    pub fn arm(&self, index: usize, point: Vector<'g>) -> Vector<'g> {
+        Vector::new(point.x + self.extensions[index].position, point.y)
+    }
+
+    /// Where a point of a link's body is.
+    pub fn position_on(&self, index: usize, point: Vector<'g>) -> Vector<'g> {
+        self.hinges[index].position + self.turns[index].fixed(self.arm(index, point))
     }
 
     fn point(&self, position: Vector<'g>, names: [&'static str; 4], suffix: &str) -> Point<'g> {
@@ -235,7 +320,8 @@ impl<'g> Tree<'g> {
     /// A member's value and its rate.
     pub fn member(&self, member: Member) -> (Expr<'g>, Expr<'g>) {
         match member {
-            Member::Cart => (self.q[0], self.v[0]),
+            Member::Cart => (self.cart.position, self.cart.rate),
+            Member::Extension(link) => (self.extensions[link].position, self.extensions[link].rate),
             Member::Angle(link) => (self.turns[link].angle, self.turns[link].rate),
             Member::Bend(link) => (self.turns[link].bend, self.turns[link].bend_rate),
             Member::X(link) => (self.tips[link].position.x, self.tips[link].velocity.x),
@@ -276,42 +362,50 @@ impl<'g> Tree<'g> {
         (cos.named("cos_bend", &link.suffix), sin.named("sin_bend", &link.suffix))
     }
 
-    /// The coordinates' accelerations, from the cart's and from each link's angular one.
-    pub fn coordinate_accelerations(
-        &self,
-        cart: Option<Expr<'g>>,
-        angular: &[Expr<'g>],
-    ) -> Vec<Expr<'g>> {
-        let mut accelerations = Vec::from_iter(cart);
-        for (link, &own) in self.model.links.iter().zip(angular) {
-            self.graph.step("relative");
-            match (link.joint, link.parent.filter(|_| self.model.relative_angles)) {
-                (Joint::Driven(_), _) => {}
-                (Joint::Free(_), Some(parent)) => accelerations.push(own - angular[parent]),
-                (Joint::Free(_), None) => accelerations.push(own),
+    /// The coordinates' rates or accelerations, from those of the joints.
+    pub fn coordinates(&self, movement: &Movement<'g>) -> Vec<Expr<'g>> {
+        let Movement { cart, angular, extensions } = movement;
+        let of = |member| match member {
+            Member::Bend(link) => {
+                self.graph.step("relative");
+                let base = self.model.links[link].parent.filter(|_| self.model.relative_angles);
+                base.map_or(angular[link], |parent| angular[link] - angular[parent])
             }
-        }
-        accelerations
+            Member::Extension(link) => extensions[link],
+            _ => *cart,
+        };
+        self.model.free_joints().map(of).collect()
     }
 
-    /// Each link's angular rate or acceleration, from the coordinates' and the prescribed ones.
-    pub fn angular(
+    /// The joints' rates or accelerations, from the coordinates'. `prescribed` is given the rate and
+    /// the acceleration of a joint that has no coordinate.
+    pub fn movement(
         &self,
         coordinates: &[Expr<'g>],
-        prescribed: impl Fn(&Turn<'g>) -> Expr<'g>,
-    ) -> Vec<Expr<'g>> {
-        let mut angular: Vec<Expr> = Vec::new();
-        for (link, turn) in self.model.links.iter().zip(&self.turns) {
+        prescribed: impl Fn(Expr<'g>, Expr<'g>) -> Expr<'g>,
+    ) -> Movement<'g> {
+        let (zero, links) = (self.graph.zero(), self.model.links.len());
+        let mut movement =
+            Movement { cart: zero, angular: vec![zero; links], extensions: vec![zero; links] };
+        for (member, joint) in self.model.joints() {
             self.graph.step("angular");
-            angular.push(match (link.joint, link.parent.filter(|_| self.model.relative_angles)) {
-                (Joint::Driven(_), _) => prescribed(turn),
-                (Joint::Free(i), Some(parent)) => {
-                    (angular[parent] + coordinates[i]).named("angular", &link.suffix)
+            let own = joint.coordinate().map_or_else(
+                || prescribed(self.member(member).1, self.rate_of(self.member(member).1)),
+                |i| coordinates[i],
+            );
+            match member {
+                Member::Bend(index) => {
+                    let link = &self.model.links[index];
+                    let base = link.parent.filter(|_| self.model.relative_angles);
+                    let sum = |parent: usize| movement.angular[parent] + own;
+                    movement.angular[index] =
+                        base.map_or(own, |parent| sum(parent).named("angular", &link.suffix));
                 }
-                (Joint::Free(i), None) => coordinates[i],
-            });
+                Member::Extension(index) => movement.extensions[index] = own,
+                _ => movement.cart = own,
+            }
         }
-        angular
+        movement
     }
 
     /// Whether parameters may say that a joint is held.
@@ -336,12 +430,6 @@ impl<'g> Tree<'g> {
                 turn.prescribed.or(link.parent.map(|parent| angular[parent])).unwrap_or(zero),
             );
         }
-        self.coordinate_accelerations(self.model.cart.as_ref().map(|_| zero), &angular)
-    }
-
-    /// The cart's entry of a vector of coordinates, as a vector along x.
-    pub fn slide(&self, coordinates: &[Expr<'g>]) -> Vector<'g> {
-        let zero = self.graph.zero();
-        Vector::new(if self.model.cart.is_some() { coordinates[0] } else { zero }, zero)
+        self.coordinates(&Movement { cart: zero, extensions: vec![zero; angular.len()], angular })
     }
 }

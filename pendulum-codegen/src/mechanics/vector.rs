@@ -4,7 +4,7 @@ use std::ops::{Add, Mul, Sub};
 
 use crate::graph::{Expr, Graph};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Vector<'g> {
     pub x: Expr<'g>,
     pub y: Expr<'g>,
@@ -31,6 +31,11 @@ impl<'g> Vector<'g> {
 
     pub fn dot(self, other: Self) -> Expr<'g> {
         self.x * other.x + self.y * other.y
+    }
+
+    /// Turned a quarter turn from x toward y. In a link's own axes, that is the way its angle grows.
+    pub fn quarter_turned(self) -> Self {
+        Self::new(-self.y, self.x)
     }
 
     pub fn map(self, mut function: impl FnMut(Expr<'g>) -> Expr<'g>) -> Self {

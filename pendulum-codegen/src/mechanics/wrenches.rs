@@ -1,4 +1,4 @@
-//! All loads, reduced to one force and one couple for each link.
+//! All loads, reduced to one force and one couple for each link, and a force for each slide.
 
 use super::loads::Action;
 use super::tree::Tree;
@@ -10,6 +10,8 @@ pub struct Wrenches<'g> {
     pub forces: Vec<Vector<'g>>,
     /// In the sense that raises the link's angle.
     pub couples: Vec<Expr<'g>>,
+    /// Between each link's hinge and its body, in the sense that extends it.
+    pub thrusts: Vec<Expr<'g>>,
     /// Between the pivot and the cart.
     pub cart: Expr<'g>,
 }
@@ -18,7 +20,7 @@ impl<'g> Wrenches<'g> {
     pub fn none(tree: &Tree<'g>) -> Self {
         let (links, zero) = (tree.bodies.len(), tree.graph.zero());
         let forces = vec![Vector::zero(tree.graph); links];
-        Self { forces, couples: vec![zero; links], cart: zero }
+        Self { forces, couples: vec![zero; links], thrusts: vec![zero; links], cart: zero }
     }
 
     /// Sums what `pushes` gives for each action.
@@ -45,6 +47,7 @@ impl<'g> Wrenches<'g> {
         for (index, link) in tree.model.links.iter().enumerate() {
             wrenches.forces[index].named(["load_x", "load_y"], &link.suffix);
             wrenches.couples[index].named("couple", &link.suffix);
+            wrenches.thrusts[index].named("thrust", &link.suffix);
         }
         wrenches.cart.named("load", "_cart");
         wrenches
@@ -53,6 +56,7 @@ impl<'g> Wrenches<'g> {
     fn push(&mut self, tree: &Tree<'g>, member: Member, force: Expr<'g>) {
         match member {
             Member::Cart => self.cart += force,
+            Member::Extension(link) => self.thrusts[link] += force,
             Member::X(link) => self.forces[link].x += force,
             Member::Y(link) => self.forces[link].y += force,
             Member::Angle(link) => self.couples[link] += force,
@@ -68,7 +72,8 @@ impl<'g> Wrenches<'g> {
     /// Whether a `kinetic` term adds to the mass matrix, which only the dense route can carry.
     pub fn resist_acceleration(&self) -> bool {
         let forces = self.forces.iter().flat_map(|force| force.parts());
-        let mut all = forces.chain(self.couples.iter().copied()).chain([self.cart]);
+        let mut all =
+            forces.chain(self.couples.iter().chain(&self.thrusts).copied()).chain([self.cart]);
         all.any(|part| part.depends().on(Depends::ACCELERATION))
     }
 }

@@ -1,4 +1,4 @@
-//! Dry friction and hard stops, at a hinge or on the cart.
+//! Dry friction and hard stops, at any joint.
 
 use super::scope::{Scope, Site};
 use super::uses::Uses;

@@ -140,6 +140,7 @@ impl<'a> Scope<'a> {
                 &[
                     ("angle", "rate", Member::Angle(link)),
                     ("bend", "bend_rate", Member::Bend(link)),
+                    ("extension", "extension_rate", Member::Extension(link)),
                     ("x", "vx", x),
                     ("y", "vy", y),
                 ],

@@ -2,9 +2,9 @@
 
 use super::scope::{Scope, Site};
 use super::uses::Uses;
-use super::{Bound, Joint, Link, Load, MOST_LINKS};
+use super::{Bound, Link, Load, MOST_LINKS};
 use crate::diagnostic::Place;
-use crate::graph::{Depends, Member, Node, Op, Symbol};
+use crate::graph::{Depends, Node, Op, Symbol};
 use crate::syntax::{self, Fields, Form, LoadKind};
 
 /// A link whose name and parent are known, but whose expressions have yet to be lowered.
@@ -81,11 +81,11 @@ impl<'a> Scope<'a> {
     }
 
     pub fn lower_links(&mut self, placed: &[Placed]) -> Vec<Link> {
-        let (mut links, mut coordinates) = (Vec::<Link>::new(), usize::from(self.has_cart));
+        let mut links = Vec::<Link>::new();
         for link in placed {
             self.check_kind(link);
             let parent_length = link.parent.map(|parent| links[parent].length);
-            links.push(self.lower_link(link, parent_length, &mut coordinates));
+            links.push(self.lower_link(link, parent_length));
         }
         links
     }
@@ -114,12 +114,7 @@ impl<'a> Scope<'a> {
     }
 
     /// A property with a mistake becomes 1, which raises no further one.
-    fn lower_link(
-        &mut self,
-        link: &Placed,
-        parent_length: Option<Node>,
-        coordinates: &mut usize,
-    ) -> Link {
+    fn lower_link(&mut self, link: &Placed, parent_length: Option<Node>) -> Link {
         let Placed { ref name, properties, site, .. } = *link;
         let graph = self.graph;
         let (zero, one) = (graph.zero().node, graph.integer(1).node);
@@ -134,12 +129,9 @@ impl<'a> Scope<'a> {
             .implied
             .map(|index| index.map(|index| graph.symbol(Symbol::Parameter(index)).node));
         let length = property("length", Uses::Parameters).or(implied_length).unwrap_or(one);
-        let com = property("com", Uses::Parameters).unwrap_or(length);
-        let attach = property("attach", Uses::Parameters).or(parent_length).unwrap_or(zero);
-        let joint = property("angle", Uses::Time).map_or(Joint::Free(*coordinates), Joint::Driven);
-        *coordinates += usize::from(matches!(joint, Joint::Free(_)));
-        let [rest, damper, drag, torque] = ["rest", "damper", "drag", "torque"]
-            .map(|key| property(key, Uses::Rates).unwrap_or(zero));
+        let (angle, drag) = (property("angle", Uses::Time), property("drag", Uses::Rates));
+        let com = self.body_point(link, "com").unwrap_or([length, zero]);
+        let attach = self.body_point(link, "attach");
 
         if let Some(value) = implied_mass {
             self.bound(
@@ -154,20 +146,33 @@ impl<'a> Scope<'a> {
             name: name.clone(),
             suffix: link.suffix.clone(),
             parent: link.parent,
-            joint,
+            hinge: self.joint(properties, site, name, "torque", angle),
+            extension: self.extension(properties, site, name),
             length,
             mass: mass.or(implied_mass).unwrap_or(one),
             com,
             inertia: inertia.unwrap_or(zero),
-            attach,
+            attach: attach.unwrap_or([parent_length.unwrap_or(zero), zero]),
             at: self.hinge_position(link).unwrap_or([zero; 2]),
-            spring: self.spring(properties, site, name),
-            rest,
-            damper,
-            drag,
-            torque,
-            contact: self.contact(properties, site, name),
+            drag: drag.unwrap_or(zero),
         }
+    }
+
+    /// The property `key`, which is `along` or `(along, across)`.
+    fn body_point(&mut self, link: &Placed, key: &str) -> Option<[Node; 2]> {
+        let (value, what) = (link.properties.get(key)?, format!("the `{key}` of `{}`", link.name));
+        let (zero, one) = (self.graph.zero().node, self.graph.integer(1).node);
+        let mut part =
+            |part| self.restricted(part, link.site, Uses::Parameters, &what).unwrap_or(one);
+        Some(match &value.form {
+            Form::Tuple(parts) if parts.len() == 2 => [part(&parts[0]), part(&parts[1])],
+            Form::Tuple(_) => {
+                let message = format!("`{key}` is one distance, or `(along, across)`");
+                self.diagnostics.report(value.place, message);
+                [one, zero]
+            }
+            _ => [part(value), zero],
+        })
     }
 
     fn hinge_position(&mut self, link: &Placed) -> Option<[Node; 2]> {
@@ -188,45 +193,45 @@ impl<'a> Scope<'a> {
     pub fn check_last_links(&mut self, placed: &[Placed], links: &[Link], loads: &[Load]) {
         let graph = self.graph;
         let is_zero = |node| graph.constant(node) == Some(0.0);
-        let mut carries = vec![false; links.len()];
-        links.iter().filter_map(|link| link.parent).for_each(|parent| carries[parent] = true);
+        // Whether something else resists each link's turning, and its sliding.
+        let mut carries = vec![[false; 2]; links.len()];
+        links.iter().filter_map(|link| link.parent).for_each(|parent| carries[parent] = [true; 2]);
+        let has_arm = |link: &Link, arm: Node| !is_zero(arm) || link.extension.is_some();
         let mut kinetic = Vec::new();
         for load in loads {
             match load.kind {
-                LoadKind::Weight => {
-                    carries[load.link] |=
-                        !is_zero(load.value("mass")) && !is_zero(links[load.link].length);
+                LoadKind::Weight if !is_zero(load.value("mass")) => {
+                    let (link, [turning, sliding]) = (&links[load.link], &mut carries[load.link]);
+                    *turning |= has_arm(link, link.length);
+                    *sliding = true;
                 }
                 LoadKind::Kinetic => kinetic.push(load.value("value")),
                 _ => {}
             }
         }
         for node in graph.cone(&kinetic, |node| !graph.depends(node).on(Depends::RATE)) {
-            if let Op::Symbol(Symbol::MemberRate(
-                Member::Angle(link) | Member::Bend(link) | Member::X(link) | Member::Y(link),
-            )) = graph.op(node)
-            {
-                carries[link] = true;
+            if let Op::Symbol(Symbol::MemberRate(member)) = graph.op(node) {
+                member.link().into_iter().for_each(|link| carries[link] = [true; 2]);
             }
         }
-        for ((link, placed), carries) in links.iter().zip(placed).zip(carries) {
-            let is_free = matches!(link.joint, Joint::Free(_));
-            if is_free
-                && !carries
-                && is_zero(link.inertia)
-                && (is_zero(link.mass) || is_zero(link.com))
-            {
-                let (has, fix) = if is_zero(link.mass) {
-                    ("has neither mass nor inertia", "a `mass`, an `inertia` or a `weight`")
-                } else {
-                    ("has all its mass at its hinge", "a `length`, a `com` or an `inertia`")
-                };
-                let message = format!(
-                    "the last link `{}` {has}, so nothing resists its turning; give it {fix}",
-                    link.name
-                );
-                self.diagnostics.report(placed.place, message);
-            }
+        for ((link, placed), [turning, sliding]) in links.iter().zip(placed).zip(carries) {
+            let is_massless = is_zero(link.mass);
+            let turns = link.hinge.coordinate().is_some() && !turning && is_zero(link.inertia);
+            let slides = link.extension.is_some_and(|joint| joint.coordinate().is_some());
+            let (has, motion, fix) = if slides && !sliding && is_massless {
+                ("has no mass", "extension", "a `mass` or a `weight`")
+            } else if turns && is_massless {
+                ("has neither mass nor inertia", "turning", "a `mass`, an `inertia` or a `weight`")
+            } else if turns && !link.com.iter().any(|&arm| has_arm(link, arm)) {
+                ("has all its mass at its hinge", "turning", "a `length`, a `com` or an `inertia`")
+            } else {
+                continue;
+            };
+            let message = format!(
+                "the last link `{}` {has}, so nothing resists its {motion}; give it {fix}",
+                link.name
+            );
+            self.diagnostics.report(placed.place, message);
         }
     }
 }

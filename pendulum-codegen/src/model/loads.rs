@@ -1,8 +1,8 @@
-//! Loads, springs and the cart.
+//! Loads and springs.
 
 use super::scope::{Scope, Site, function_names};
 use super::uses::Uses;
-use super::{Bound, Cart, Load, Spring};
+use super::{Bound, Load, Spring};
 use crate::diagnostic::closest;
 use crate::graph::Node;
 use crate::syntax::{self, Expression, FieldKind, Fields, Form};
@@ -54,15 +54,6 @@ impl Scope<'_> {
         value
             .and_then(|value| self.restricted(value, site, allowed, what))
             .unwrap_or(self.graph.integer(default).node)
-    }
-
-    pub fn cart(&mut self, fields: &Fields, site: Site) -> Cart {
-        let mass = fields.get("mass").and_then(|mass| self.inertial(mass, site, "cart", "mass"));
-        let [force, damper] = ["force", "damper"]
-            .map(|key| self.optional(fields.get(key), site, Uses::Rates, "the cart", 0));
-        let mass = mass.unwrap_or(self.graph.zero().node);
-        let spring = self.spring(fields, site, "cart");
-        Cart { mass, force, spring, damper, contact: self.contact(fields, site, "cart") }
     }
 
     pub fn load(&mut self, load: &syntax::Load, site: Site) -> Option<Load> {

@@ -7,8 +7,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use syn::ext::IdentExt;
 
 use super::scope::{Meaning, Scope, Site};
+use super::size::is_linear_in_rates;
 use super::uses::Uses;
-use super::{Bound, Joint, Link, Load, MOST_DENSE_COORDINATES, MOST_REPEATS, Model};
+use super::{Bound, Link, Load, MOST_COORDINATES, MOST_DENSE_COORDINATES, MOST_REPEATS, Model};
 use crate::diagnostic::{Diagnostics, Place};
 use crate::graph::{Graph, Symbol};
 use crate::syntax::{self, Body, Expression, Host, LoadKind, Statement};
@@ -48,6 +49,7 @@ pub fn lower(
         lets: Vec::new(),
         let_values: FxHashMap::default(),
         bounds: Vec::new(),
+        coordinates: 0,
         has_cart: find!(statements, Cart).is_some(),
         single_precision: is_set(find!(statements, SinglePrecision)),
     };
@@ -208,14 +210,19 @@ impl<'a> Scope<'a> {
         loads: &[Load],
         whole: Place,
     ) {
-        let free = links.iter().filter(|link| matches!(link.joint, Joint::Free(_))).count();
-        let coordinates = free + usize::from(self.has_cart);
+        let coordinates = self.coordinates;
         if links.is_empty() {
             let example = if self.host.is_some() { "#[pendulum(root: l1)]" } else { "root: l1" };
             self.diagnostics
                 .report(whole, format!("a pendulum needs at least one link, as in `{example}`"));
         } else if coordinates == 0 {
             self.diagnostics.report(whole, "every link has a prescribed `angle`, so nothing is free to move; add a link or a cart");
+        } else if coordinates > MOST_COORDINATES {
+            let message = format!(
+                "a model has at most {MOST_COORDINATES} coordinates, but this one has {coordinates}, \
+                 since each free `extension` is one too; use fewer links"
+            );
+            self.diagnostics.report(whole, message);
         }
         let mut written = statements.iter().flat_map(|statement| match statement {
             Statement::Load(load) => std::slice::from_ref(load),
@@ -223,14 +230,20 @@ impl<'a> Scope<'a> {
             _ => &[],
         });
         let Some(load) = written.find(|load| load.kind == LoadKind::Kinetic) else { return };
+        let kinetic = loads.iter().filter(|load| load.kind == LoadKind::Kinetic);
+        let terms: Vec<_> = kinetic.map(|load| load.value("value")).collect();
+        if is_linear_in_rates(self.graph, &terms) {
+            return;
+        }
         if coordinates > MOST_DENSE_COORDINATES {
             let message = format!(
-                "`kinetic` allows at most {MOST_DENSE_COORDINATES} coordinates, but this model has \
-                 {coordinates}; use fewer links, or an `inertia` or a `weight` in its place"
+                "a `kinetic` term that is not linear in the rates allows at most \
+                 {MOST_DENSE_COORDINATES} coordinates, but this model has {coordinates}; use fewer \
+                 links, or an `inertia` or a `weight` in its place"
             );
             self.diagnostics.report(load.place, message);
         } else {
-            self.count_kinetic(loads, coordinates, load.place);
+            self.count_kinetic(&terms, coordinates, load.place);
         }
     }
 }

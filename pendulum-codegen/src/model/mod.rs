@@ -3,6 +3,7 @@
 mod contacts;
 mod expression;
 mod integer;
+mod joints;
 mod links;
 mod loads;
 mod lower;
@@ -11,18 +12,21 @@ mod size;
 mod unused;
 mod uses;
 
+pub use joints::{Contacted, Joint, Motion};
 pub use lower::lower;
 pub use scope::is_rust_keyword;
 
-use crate::description::{self, Coordinate, CoordinateKind, Description, Parameter};
+use crate::description::{self, Description, Parameter};
 use crate::diagnostic::Diagnostic;
-use crate::graph::{Graph, Member, Node, Op, Symbol};
+use crate::graph::{Graph, Node, Op, Symbol};
 use crate::syntax::LoadKind;
 
 pub const MOST_LINKS: usize = 256;
+/// As many as that many rigid links have on a cart. A matrix of a model is returned on the stack.
+pub const MOST_COORDINATES: usize = MOST_LINKS + 1;
 /// The most declared parameters, and the most loads.
 pub const MOST_REPEATS: usize = 4096;
-/// The most coordinates of a model with `kinetic`, whose mass matrix may be full.
+/// The most coordinates of a model whose `kinetic` terms add inertia, so that its mass matrix may be full.
 pub const MOST_DENSE_COORDINATES: usize = 20;
 /// The most numbers, names and operations in all expressions, with their ranges counted out.
 pub const LARGEST_SIZE: usize = 500_000;
@@ -61,37 +65,25 @@ pub struct Link {
     /// `2` for `l2` and `_arm` for `arm`: what follows `l`, `m` or `θ` in this link's names.
     pub suffix: String,
     pub parent: Option<usize>,
-    pub joint: Joint,
+    /// Its `rest` and its limits are those of the bend, and its prescribed motion is the angle.
+    pub hinge: Joint,
+    /// Slides the body, with its tip and the hinges on it, along the link.
+    pub extension: Option<Joint>,
     pub length: Node,
     pub mass: Node,
-    pub com: Node,
+    /// Along the body and across it.
+    pub com: [Node; 2],
     pub inertia: Node,
-    /// The hinge's distance along the parent. A root's is 0.
-    pub attach: Node,
+    /// The hinge's place on the parent's body, likewise. A root's is 0.
+    pub attach: [Node; 2],
     /// A root's hinge, relative to the support.
     pub at: [Node; 2],
-    pub spring: Option<Spring>,
-    pub rest: Node,
-    pub damper: Node,
     pub drag: Node,
-    pub torque: Node,
-    pub contact: Option<Contact>,
-}
-
-#[derive(Clone, Copy)]
-pub enum Joint {
-    /// The index of the link's coordinate.
-    Free(usize),
-    /// The link's prescribed angle.
-    Driven(Node),
 }
 
 pub struct Cart {
     pub mass: Node,
-    pub force: Node,
-    pub spring: Option<Spring>,
-    pub damper: Node,
-    pub contact: Option<Contact>,
+    pub slide: Joint,
 }
 
 /// What can hold a joint still: dry friction, and stops.
@@ -101,14 +93,6 @@ pub struct Contact {
     /// The `min` and the `max`.
     pub limits: [Option<Node>; 2],
     pub restitution: Node,
-}
-
-/// A joint that has a contact.
-pub struct Contacted {
-    pub coordinate: usize,
-    /// The cart's position or the link's bend.
-    pub member: Member,
-    pub contact: Contact,
 }
 
 /// A spring's law, with its stiffness `c` first.
@@ -145,58 +129,18 @@ pub struct Bound {
 }
 
 impl Model {
-    /// The name, kind and suffix of the cart's coordinate, then of each link whose angle is free.
-    fn joints(&self) -> impl Iterator<Item = (&str, CoordinateKind, &str)> {
-        let angle = if self.relative_angles { CoordinateKind::Bend } else { CoordinateKind::Angle };
-        let cart = self.cart.iter().map(|_| ("cart", CoordinateKind::Position, "_cart"));
-        let free = self.links.iter().filter(|link| matches!(link.joint, Joint::Free(_)));
-        cart.chain(free.map(move |link| (&link.name[..], angle, &link.suffix[..])))
-    }
-
-    pub fn coordinates(&self) -> Vec<Coordinate> {
-        let owned = |(name, kind, suffix): (&str, _, &str)| Coordinate {
-            name: name.into(),
-            kind,
-            suffix: suffix.into(),
-        };
-        self.joints().map(owned).collect()
-    }
-
-    /// The suffix of each coordinate's names.
-    pub fn suffixes(&self) -> Vec<&str> {
-        self.joints().map(|joint| joint.2).collect()
-    }
-
-    /// In the order of the coordinates.
-    pub fn contacts(&self) -> impl Iterator<Item = Contacted> {
-        let cart = self.cart.iter().map(|cart| (0, Member::Cart, cart.contact));
-        let links = self.links.iter().enumerate().filter_map(|(index, link)| match link.joint {
-            Joint::Free(i) => Some((i, Member::Bend(index), link.contact)),
-            Joint::Driven(_) => None,
-        });
-        cart.chain(links).filter_map(|(coordinate, member, contact)| {
-            Some(Contacted { coordinate, member, contact: contact? })
-        })
-    }
-
-    /// For each coordinate, the one that turns with it while its joint is held: in absolute angles,
-    /// its parent's.
-    pub fn bases(&self) -> Vec<Option<usize>> {
-        let coordinate = |link: &Link| if let Joint::Free(i) = link.joint { Some(i) } else { None };
-        let base =
-            |link: &Link| coordinate(&self.links[link.parent.filter(|_| !self.relative_angles)?]);
-        let links = self.links.iter().filter(|link| coordinate(link).is_some()).map(base);
-        self.cart.iter().map(|_| None).chain(links).collect()
-    }
-
     /// The description, without what only the mechanics can tell.
     pub fn description(&self) -> Description {
+        let zero = self.graph.zero().node;
         let link = |(index, link): (usize, &Link)| {
             let has = |kind| self.loads_on(index, kind).next().is_some();
             let parts = [
-                ("driven", matches!(link.joint, Joint::Driven(_))),
-                ("rigid", link.com != link.length || !self.graph.expr(link.inertia).is_zero()),
-                ("sprung", link.spring.is_some()),
+                ("driven", link.hinge.prescribed().is_some()),
+                ("rigid", link.com != [link.length, zero] || link.inertia != zero),
+                ("sprung", link.hinge.spring.is_some()),
+                ("extending", link.extension.is_some()),
+                ("sliding", link.extension.is_some_and(|joint| joint.coordinate().is_some())),
+                ("elastic", link.extension.is_some_and(|joint| joint.spring.is_some())),
                 ("restrained", has(LoadKind::Restraint)),
                 ("weighted", has(LoadKind::Weight)),
             ];
@@ -223,7 +167,8 @@ impl Model {
             parameters: self.parameters.clone(),
             coordinates: self.coordinates(),
             links: self.links.iter().enumerate().map(link).collect(),
-            sprung_cart: self.cart.as_ref().map(|cart| cart.spring.is_some()),
+            sprung_cart: self.cart.as_ref().map(|cart| cart.slide.spring.is_some()),
+            off_axis: self.links.iter().any(|link| [link.com[1], link.attach[1]] != [zero; 2]),
             relative_angles: self.relative_angles,
             zero_up: self.zero_up,
             single_precision: self.single_precision,

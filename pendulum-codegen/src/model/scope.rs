@@ -72,6 +72,8 @@ pub struct Scope<'a> {
     /// By the `let` and the value of `i`.
     pub let_values: FxHashMap<(usize, Option<i64>), Option<Value>>,
     pub bounds: Vec<Bound>,
+    /// How many coordinates have been given out.
+    pub coordinates: usize,
     pub has_cart: bool,
     pub single_precision: bool,
 }

@@ -35,17 +35,19 @@ pub fn legend(graph: &Graph, nodes: &[Node]) -> Vec<String> {
 pub fn label_pose(program: &mut Program, model: &Description) {
     let (layout, length) = (model.pose, program.length());
     let links: Vec<_> = model.links.iter().map(|link| format!("_{}", link.name)).collect();
-    let joint = |index: usize| format!("_{}", model.coordinates[index].name);
+    let joint = |index: usize| format!("_{}", model.coordinates[index].name.replace('.', "_"));
     let joints: Vec<_> = model.contacts.iter().map(|contact| joint(contact.coordinate)).collect();
     let arrows: Vec<_> = (1..=(length - layout.arrows) / 4).map(|n| n.to_string()).collect();
+    let slides = if layout.slides < layout.limits { &links[..] } else { &[] };
     let one = [String::new()];
-    let parts: [(usize, &[&str], &[String], &str); 8] = [
+    let parts: [(usize, &[&str], &[String], &str); 9] = [
         (layout.pivot, &["pivot_x", "pivot_y"], &one, "the pivot"),
         (layout.support, &["support_x", "support_y"], &one, "the cart, or else the pivot"),
         (layout.hinges, &["hinge_x", "hinge_y"], &links, "each link"),
         (layout.tips, &["tip_x", "tip_y"], &links, "each link"),
         (layout.centres, &["centre_x", "centre_y"], &links, "each link"),
         (layout.masses, &["mass"], &links, "each link"),
+        (layout.slides, &["along_x", "along_y", "extension"], slides, "each link"),
         (layout.limits, &["to_min", "to_max"], &joints, "each joint with friction or stops"),
         (layout.arrows, &["at_x", "at_y", "force_x", "force_y"], &arrows, "each drawn force"),
     ];

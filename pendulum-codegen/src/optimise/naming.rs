@@ -18,14 +18,19 @@ const LONGEST_NAME: usize = 28;
 
 impl Vocabulary {
     pub fn new(description: &Description) -> Self {
-        let [positions, rates, accelerations] = [("x", "theta"), ("vx", "omega"), ("ax", "alpha")]
-            .map(|(linear, angular)| {
-                let name = |Coordinate { name, kind, suffix }: &Coordinate| match kind {
-                    CoordinateKind::Position => format!("{name}_{linear}"),
-                    CoordinateKind::Angle | CoordinateKind::Bend => format!("{angular}{suffix}"),
-                };
-                description.coordinates.iter().map(name).collect()
-            });
+        let [positions, rates, accelerations] = [
+            ("x", "theta", "extension"),
+            ("vx", "omega", "extension_rate"),
+            ("ax", "alpha", "extension_acceleration"),
+        ]
+        .map(|(linear, angular, sliding)| {
+            let name = |Coordinate { name, kind, suffix }: &Coordinate| match kind {
+                CoordinateKind::Position => format!("{name}_{linear}"),
+                CoordinateKind::Angle | CoordinateKind::Bend => format!("{angular}{suffix}"),
+                CoordinateKind::Extension => format!("{sliding}{suffix}"),
+            };
+            description.coordinates.iter().map(name).collect()
+        });
         let parameters = description.parameter_names().into_iter().map(String::from).collect();
         Self { parameters, positions, rates, accelerations }
     }

@@ -7,9 +7,24 @@ use super::token::Cursor;
 use super::{DEEPEST_NESTING, Declaration, Fields, Link, Links, Name};
 use crate::diagnostic::stem;
 
-pub const PROPERTIES: [&str; 16] = [
-    "length", "mass", "com", "inertia", "attach", "at", "angle", "spring", "rest", "damper",
-    "drag", "torque", "friction", "stops", "children", "chain",
+pub const PROPERTIES: [&str; 17] = [
+    "length",
+    "mass",
+    "com",
+    "inertia",
+    "attach",
+    "at",
+    "angle",
+    "spring",
+    "rest",
+    "damper",
+    "drag",
+    "torque",
+    "friction",
+    "stops",
+    "extension",
+    "children",
+    "chain",
 ];
 
 impl Parser<'_> {

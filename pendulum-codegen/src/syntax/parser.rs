@@ -178,7 +178,14 @@ impl Parser<'_> {
         (key, place): (&'static str, Place),
         fields: &mut Fields,
     ) {
-        let value = if key == "stops" { self.stops(cursor) } else { self.value(cursor) };
+        let value = match key {
+            "stops" => self.block(cursor, &["min", "max", "restitution"], "`stops`"),
+            "extension" if cursor.fork().take_group(Delimiter::Brace).is_some() => {
+                let keys = ["spring", "damper", "force", "friction", "stops"];
+                self.block(cursor, &keys, "an `extension`")
+            }
+            _ => self.value(cursor),
+        };
         match fields.field(key) {
             None => fields.0.push(Field { key, place, value }),
             // The earlier one was a guess at a misspelt key.
@@ -189,9 +196,9 @@ impl Parser<'_> {
         }
     }
 
-    fn stops(&mut self, cursor: &mut Cursor) -> Expression {
+    fn block(&mut self, cursor: &mut Cursor, keys: &[&'static str], owner: &str) -> Expression {
         let place = cursor.place();
-        let fields = self.fields(cursor, &["min", "max", "restitution"], "`stops`");
+        let fields = self.fields(cursor, keys, owner);
         if fields.is_none() {
             cursor.skip_item();
         }

@@ -159,7 +159,7 @@ pub enum Form {
     /// Each factor, and whether it divides.
     Product(Vec<(bool, Expression)>),
     Tuple(Vec<Expression>),
-    /// `{ key: value, … }`, which only `stops` takes.
+    /// `{ key: value, … }`, which only `stops` and `extension` take.
     Block(Fields),
     /// Its mistake has been reported.
     Invalid,

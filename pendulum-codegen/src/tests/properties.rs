@@ -6,7 +6,7 @@ use super::model;
 use super::random::{Features, Sample, body};
 use crate::graph::{Derivative, Node, Symbol};
 use crate::mechanics::{self, Mechanics, Method};
-use crate::model::{Joint, Model};
+use crate::model::Model;
 use crate::module::program::Input;
 use crate::module::tape::{Operation, Tape};
 use crate::module::{Function, Module, Role};
@@ -48,12 +48,15 @@ impl Case {
     }
 }
 
-/// Each seed cycles through the sizes, the features and both kinds of angle.
+/// Each seed cycles through the sizes, the features and both kinds of angle. Half as many again
+/// have links that extend.
 fn cases(count: u64, sizes: std::ops::RangeInclusive<usize>) -> impl Iterator<Item = Case> {
-    (0..count).map(move |seed| {
+    use Features::{All, Bobs, Extending, ExtendingBobs, LoadedBobs};
+    (0..count + count / 2).map(move |seed| {
         let rng = &mut Rng::with_seed(seed);
-        let features =
-            [Features::Bobs, Features::LoadedBobs, Features::All, Features::All][rng.usize(..4)];
+        let rigid = [Bobs, LoadedBobs, All, All];
+        let extending = [ExtendingBobs, Extending, Extending, Extending];
+        let features = if seed < count { rigid } else { extending }[rng.usize(..4)];
         let (links, angles) =
             (rng.usize(sizes.clone()), if rng.u8(..3) == 0 { "relative" } else { "absolute" });
         Case::new(format!("angles: {angles}; {}", body(links, features, rng)), rng)
@@ -63,7 +66,7 @@ fn cases(count: u64, sizes: std::ops::RangeInclusive<usize>) -> impl Iterator<It
 #[test]
 fn every_route_agrees_with_the_lagrangian() {
     let (mut tensions, mut articulated) = (0, 0);
-    for case in cases(300, 1..=6).filter(|case| case.mechanics.derivation.is_some()) {
+    for case in cases(300, 1..=6).filter(|case| case.mechanics.has_mass_matrix) {
         let routes = &case.mechanics.routes.candidates;
         let lagrangian = routes.iter().find(|route| route.method == Method::Factorisation).unwrap();
         for route in routes {
@@ -137,9 +140,10 @@ fn momenta_are_the_slopes_of_the_kinetic_energy() {
 
 #[test]
 fn absolute_and_relative_angles_describe_one_motion() {
-    for seed in 0..100 {
+    for seed in 0..150 {
         let rng = &mut Rng::with_seed(seed);
-        let text = body(rng.usize(1..=8), Features::All, rng);
+        let features = if seed < 100 { Features::All } else { Features::Extending };
+        let text = body(rng.usize(1..=8), features, rng);
         let mut relative = Case::new(format!("angles: relative; {text}"), rng);
         let absolute = Case::new(text, rng);
 
@@ -149,12 +153,9 @@ fn absolute_and_relative_angles_describe_one_motion() {
         let bends = |angles: &[f64], driven: f64| {
             let mut bends = angles.to_vec();
             for link in &absolute.model.links {
-                if let (Joint::Free(i), Some(parent)) = (link.joint, link.parent) {
-                    bends[i] -= if let Joint::Free(j) = absolute.model.links[parent].joint {
-                        angles[j]
-                    } else {
-                        driven
-                    };
+                if let (Some(i), Some(parent)) = (link.hinge.coordinate(), link.parent) {
+                    let base = absolute.model.links[parent].hinge.coordinate();
+                    bends[i] -= base.map_or(driven, |j| angles[j]);
                 }
             }
             bends
@@ -176,6 +177,45 @@ fn absolute_and_relative_angles_describe_one_motion() {
         let energies = |case: &Case| case.quantity(Role::Energies);
         relative.assert_close("energies", &energies(&relative), &energies(&absolute), 1e-12);
     }
+}
+
+#[test]
+fn held_joints_move_as_they_are_told_and_free_ones_take_their_impulses() {
+    let mut held = 0;
+    for seed in 0..80 {
+        let rng = &mut Rng::with_seed(seed);
+        let features = if seed % 4 == 0 { Features::ExtendingBobs } else { Features::Extending };
+        let angles = if rng.bool() { "relative" } else { "absolute" };
+        let mut text = format!("angles: {angles}; {}", body(rng.usize(1..=7), features, rng));
+        let hinges = (!text.contains("angle: 0.3")).then_some("children: [");
+        text = hinges.map_or(text.clone(), |key| text.replace(key, "friction: b, children: ["));
+        let mut case = Case::new(text.replace("extension: {", "extension: { friction: b,"), rng);
+        let contacts: Vec<_> = case.model.contacts().map(|joint| joint.coordinate).collect();
+        let Some(piece) = case.mechanics.piece.take().filter(|_| !contacts.is_empty()) else {
+            continue;
+        };
+        case.mechanics = *piece;
+        let mut is_free = vec![true; case.sample.q.len()];
+        for i in contacts {
+            is_free[i] = rng.bool();
+            held += usize::from(!is_free[i]);
+            case.sample.parameters.extend([f64::from(is_free[i]), 1.0, 0.0]);
+        }
+        case.sample.parameters.resize(case.mechanics.description.parameters.len(), 1.0);
+
+        let inputs = case.sample.a.clone();
+        case.sample.a = case.quantity(Role::Response);
+        let (jumps, mut found) = (case.sample.a.clone(), case.quantity(Role::MassMatrix));
+        let bases = case.model.bases();
+        for (i, base) in bases.iter().enumerate().rev() {
+            base.iter().for_each(|&base| found[base] += found[i]);
+        }
+        for i in (0..found.len()).filter(|&i| !is_free[i]) {
+            found[i] = jumps[i] - bases[i].map_or(0.0, |base| jumps[base]);
+        }
+        case.assert_close("the inputs", &found, &inputs, 1e-10);
+    }
+    assert!(held > 100, "only {held} joints were held");
 }
 
 /// Runs a function's program in `f64`, as any back end's code would.
@@ -206,6 +246,8 @@ const _: fn(Module) -> Box<dyn Send + Sync> = |module| Box::new(module);
 fn programs_compute_what_their_graphs_say_whether_unrolled_or_rolled() {
     let regular = [
         "chain: [l[1..=41]]",
+        "chain: [l[1..=41] { extension: { spring: 50 } }]",
+        "root: top; chain: [l[1..=30] { com: (0.5, 0.1), attach: (0.9, i / 99), extension: sin(t) / (9 + i) }]",
         "root: top; children: [l[1..=30]]; angles: relative",
         "params: { c[1..=40]: i }; cart: { mass: 3 }; zero: up;
          chain: [l[1..=40] { mass: 1/i, com: l[i]/2, inertia: 0.1, spring: hard(c[i], 9), drag: 0.1 }];

@@ -2,6 +2,7 @@
 
 use fastrand::Rng;
 
+use crate::description::CoordinateKind;
 use crate::graph::Symbol;
 use crate::model::Model;
 
@@ -20,8 +21,12 @@ impl Sample {
             .iter()
             .map(|parameter| parameter.default * (0.6 + 0.8 * rng.f64()))
             .collect();
-        let [q, v, a] =
-            [(); 3].map(|()| model.coordinates().iter().map(|_| 2.0 * rng.f64() - 1.0).collect());
+        let coordinates = model.coordinates();
+        let [mut q, v, a]: [Vec<_>; 3] =
+            [(); 3].map(|()| coordinates.iter().map(|_| 2.0 * rng.f64() - 1.0).collect());
+        for (q, coordinate) in q.iter_mut().zip(coordinates) {
+            *q *= if coordinate.kind == CoordinateKind::Extension { 0.2 } else { 1.0 };
+        }
         Self { parameters, t: rng.f64(), q, v, a }
     }
 
@@ -45,6 +50,10 @@ pub enum Features {
     /// Point masses with any load, which the tension route must carry too.
     LoadedBobs,
     All,
+    /// Point masses with any load, of which many extend.
+    ExtendingBobs,
+    /// All, with links that extend and points off their axes.
+    Extending,
 }
 
 const BOB_PROPERTIES: [&str; 10] = [
@@ -58,6 +67,21 @@ const BOB_PROPERTIES: [&str; 10] = [
     "damper: b * abs(SELF.bend_rate)",
     "drag: b",
     "torque: sin(3 * t) - b * tanh(OTHER.vx)",
+];
+
+/// None of them brings a bob near its hinge, where its angle has no meaning.
+const EXTENSIONS: [&str; 5] = [
+    "extension: { spring: 9 * c }",
+    "extension: { spring: cubic(c, 2), damper: b, force: sin(t) - b * OTHER.extension_rate }",
+    "extension: { spring: hard(c, 5), force: OTHER.x * SELF.extension }",
+    "extension: b * sin(2 * t)",
+    "extension: w / 3 + t^3 / 9",
+];
+
+const EXTENSION_LOADS: [&str; 3] = [
+    "potential: c * SELF.extension^2 * cos(OTHER.angle)",
+    "dissipation: b * (SELF.extension_rate - OTHER.vx)^2",
+    "kinetic: w * SELF.extension_rate * sin(OTHER.angle + t)",
 ];
 
 const LOADS: [&str; 12] = [
@@ -87,12 +111,21 @@ pub fn body(links: usize, features: Features, rng: &mut Rng) -> String {
         text.replace("SELF", &format!("l{own}"))
             .replace("OTHER", &format!("l{}", rng.usize(..links)))
     };
+    let has_bodies = matches!(features, Features::All | Features::Extending);
+    let extends = matches!(features, Features::ExtendingBobs | Features::Extending);
     let mut texts = vec![String::new(); links];
     for i in (0..links).rev() {
         let mut properties: Vec<&str> = Vec::new();
         let mut choices =
             if features == Features::Bobs { Vec::new() } else { BOB_PROPERTIES.to_vec() };
-        if features == Features::All {
+        if extends && rng.u8(..3) > 0 {
+            properties.push(EXTENSIONS[rng.usize(..EXTENSIONS.len())]);
+        }
+        if features == Features::Extending {
+            choices.push("com: (0.8, -w / 2)");
+            choices.extend(parents[i].map(|_| "attach: (w, 0.3)"));
+        }
+        if has_bodies {
             choices.extend([
                 "com: 0.3",
                 "inertia: w / 5",
@@ -121,9 +154,11 @@ pub fn body(links: usize, features: Features, rng: &mut Rng) -> String {
     if features != Features::Bobs {
         let cart = "cart: { mass: 2, force: b * t, spring: cubic(c, 1), damper: b }";
         let extras = ["zero: up", "pivot: { x: b * sin(3 * t), y: t^2 / 4 }", cart];
-        let offered = if features == Features::All { &extras[..] } else { &extras[..2] };
+        let offered = if has_bodies || extends { &extras[..] } else { &extras[..2] };
         statements.extend(offered.iter().filter(|_| rng.bool()).map(|&extra| extra.to_owned()));
-        let loads = if links < 20 { &LOADS[..] } else { &LOADS[..LOADS.len() - 2] };
+        let most_coordinates = if extends { 2 * links } else { links };
+        let loads = if most_coordinates < 20 { &LOADS[..] } else { &LOADS[..LOADS.len() - 1] };
+        let loads = [loads, if extends { &EXTENSION_LOADS } else { &[] }].concat();
         for _ in 0..rng.usize(..4 + links / 4) {
             statements.push(fill(loads[rng.usize(..loads.len())], rng.usize(..links), rng));
         }

@@ -4,6 +4,7 @@ mod declare;
 mod equations;
 mod jacobians;
 mod kernels;
+pub mod links;
 mod plant;
 mod prepared;
 mod tangents;
@@ -16,10 +17,9 @@ pub use plant::{Plant, StepJacobians};
 pub use prepared::Prepared;
 pub use unfinished::Unfinished;
 
-use crate::model::{Pose, Scope};
-use crate::ode::Dynamics;
-use crate::scalar::{converted, dispatch};
-use crate::{Array, Error, Real, State};
+use crate::model::Scope;
+use crate::scalar::dispatch;
+use crate::{Error, Real, State};
 
 /// The array of a model's parameters.
 type Parameters<M, const N: usize> =
@@ -74,7 +74,8 @@ pub trait Model<const N: usize>: Sized {
         Self::Equations::DESCRIPTION.parameters
     }
 
-    /// The names of the coordinates: `cart`, then each link that has no prescribed angle.
+    /// The names of the coordinates: `cart`, then each link that has no prescribed angle, with
+    /// its free extension after it, as in `l1.extension`.
     fn coordinate_names(&self) -> &'static [&'static str] {
         Self::Equations::DESCRIPTION.coordinate_names
     }
@@ -148,7 +149,7 @@ pub trait Model<const N: usize>: Sized {
     /// `M a − f`: the generalised forces to add so that the accelerations are `a`.
     ///
     /// With `angles: relative` they are the torques at the hinges, and with `angles: absolute`
-    /// the couples on the links. The cart's is a force.
+    /// the couples on the links. Those of the cart and of an extension are forces.
     fn inverse_dynamics(
         &self,
         t: Self::Real,
@@ -164,23 +165,17 @@ pub trait Model<const N: usize>: Sized {
     /// is held by its `friction` or its stop if they can hold it, as in a run. The impulse of an impact
     /// is left out.
     fn hinge_forces(&self, t: Self::Real, state: &State<Self::Real, N>) -> Points<Self, N> {
-        let a = if const { Self::Equations::DESCRIPTION.contacts.is_empty() } {
-            self.accelerations(t, state)
-        } else {
-            let y = [state.q, state.v];
-            *Array::of(&Dynamics::held_accelerations(&instance(self), t, y.as_flattened()))
-        };
-        let p = self.parameters();
-        let forces = Self::Equations::hinge_forces(&p, t, &state.q, &state.v, &a);
-        converted(forces.as_ref().as_chunks().0, [t; 2], |force| force)
+        links::hinge_forces::<Self::Equations, N>(&self.parameters(), t, state)
     }
 
     /// The position `[x, y]` of each link's tip, in the fixed frame.
     fn positions(&self, t: Self::Real, state: &State<Self::Real, N>) -> Points<Self, N> {
-        let p = self.parameters();
-        let values = Self::Equations::pose(&p, t, &state.q, &state.v);
-        let pose = Pose::new(values.as_ref(), Self::Equations::DESCRIPTION);
-        converted(pose.tips, [t; 2], |tip| tip)
+        links::positions::<Self::Equations, N>(&self.parameters(), t, state)
+    }
+
+    /// The velocity `[x, y]` of each link's tip, in the fixed frame.
+    fn velocities(&self, t: Self::Real, state: &State<Self::Real, N>) -> Points<Self, N> {
+        links::velocities::<Self::Equations, N>(&self.parameters(), t, state)
     }
 
     /// The exact derivatives of the accelerations by the state, as arrays on the stack.

@@ -5,6 +5,8 @@
 #[cfg(feature = "alloc")]
 mod results;
 #[cfg(feature = "alloc")]
+mod samples;
+#[cfg(feature = "alloc")]
 mod simulation;
 mod stepper;
 #[cfg(feature = "alloc")]
@@ -15,8 +17,9 @@ pub use stepper::Stepper;
 pub use {
     crate::ode::run::{Direction, EnergyBalance},
     results::{Hit, Point, Summary},
+    samples::Samples,
     simulation::Simulation,
-    trajectory::{Samples, Trajectory},
+    trajectory::Trajectory,
 };
 
 pub use crate::ode::{

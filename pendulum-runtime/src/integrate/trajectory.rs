@@ -2,6 +2,7 @@
 
 use alloc::vec::Vec;
 
+use super::samples::{Samples, table};
 use super::{EnergyBalance, Hit, Statistics, Summary};
 use crate::model::{Description, Fixed};
 use crate::ode::Step;
@@ -187,59 +188,37 @@ impl<R: Real, const N: usize> Trajectory<R, N> {
     /// If `interval` is not positive, or so short that the samples would fill over 1 GiB.
     pub fn sample(&self, interval: R) -> Result<Samples<R, N>, Error> {
         let (times, states) = self.record.sample(interval)?;
-        let controls = self.record.controls(&times);
-        Ok(Samples { description: self.description(), times, states, controls })
+        Ok(self.samples(times, states))
+    }
+
+    fn samples(&self, times: Vec<R>, states: Vec<State<R, N>>) -> Samples<R, N> {
+        let (description, controls) = (self.description(), self.record.controls(&times));
+        let parameters = self.parameters_at(self.start_time()).unwrap_or_default().to_vec();
+        Samples { description, times, states, parameters, controls }
     }
 
     /// One row for each of the [`times`](Self::times).
     ///
     /// The columns are `t`, the coordinates, their rates, and each parameter that a controller
     /// changed. They are named as in a model: `l1.angle` and `l1.rate`, `l1.bend` and
-    /// `l1.bend_rate` with relative angles, and `cart.x` and `cart.vx`.
+    /// `l1.bend_rate` with relative angles, `l1.extension` and `l1.extension_rate`, and `cart.x`
+    /// and `cart.vx`.
     pub fn table(&self) -> Table {
         table(self.description(), self.times(), self.states(), &self.record.controls(self.times()))
+    }
+
+    /// The [`table`](Self::table), and then seven columns for each link: its tip's `l1.x`, `l1.y`,
+    /// `l1.vx`, `l1.vy` and `l1.speed`, and `l1.hinge_force_x` and `l1.hinge_force_y`.
+    ///
+    /// `model` gives only the equations: the parameters are those that the run had at each time.
+    ///
+    /// # Errors
+    ///
+    /// If the run is of another model, or has no finite hinge forces at one of its states.
+    pub fn table_with_links<M: Model<N, Real = R>>(&self, model: &M) -> Result<Table, Error> {
+        self.samples(self.times().to_vec(), self.states().to_vec()).table_with_links(model)
     }
 }
 
 debug_summary!([R: Real, const N: usize] Trajectory<R, N>
     |run| start_time: run.start_time(), events: run.hits.len(), end: run.summary);
-
-/// A run on an even grid of times. Made by [`Trajectory::sample`].
-#[derive(Clone)]
-pub struct Samples<R, const N: usize> {
-    description: &'static Description,
-    times: Vec<R>,
-    states: Vec<State<R, N>>,
-    controls: Vec<(&'static str, Vec<R>)>,
-}
-
-impl<R: Real, const N: usize> Samples<R, N> {
-    /// The times.
-    pub fn times(&self) -> &[R] {
-        &self.times
-    }
-
-    /// The state at each of the [`times`](Self::times).
-    pub fn states(&self) -> &[State<R, N>] {
-        &self.states
-    }
-
-    /// One row for each sample, with the columns of [`Trajectory::table`].
-    pub fn table(&self) -> Table {
-        table(self.description, &self.times, &self.states, &self.controls)
-    }
-}
-
-debug_summary!([R: Real, const N: usize] Samples<R, N> |all| times: all.times, states: all.states);
-
-fn table<R: Real, const N: usize>(
-    description: &Description,
-    times: &[R],
-    states: &[State<R, N>],
-    controls: &[(&str, Vec<R>)],
-) -> Table {
-    let entry = |state: &State<R, N>, i: usize| [&state.q, &state.v][i / N][i % N];
-    let table = Table::new().with_numbers("t", times.iter().copied());
-    let table = table.with_entries(description.columns(), states, entry);
-    controls.iter().fold(table, |table, (name, values)| table.with_numbers(*name, values.clone()))
-}

@@ -8,6 +8,8 @@ pub enum CoordinateKind {
     Angle,
     /// A link's angle from its parent.
     Bend,
+    /// How far a link's body has slid along it.
+    Extension,
 }
 
 /// Each pair of words is for the coordinate and for its rate.
@@ -19,7 +21,12 @@ pub struct Coordinate {
 
 impl Coordinate {
     pub fn is_angle(self) -> bool {
-        self.kind != CoordinateKind::Position
+        matches!(self.kind, CoordinateKind::Angle | CoordinateKind::Bend)
+    }
+
+    /// The name of its link, or `cart`.
+    pub fn owner(self) -> &'static str {
+        self.name.strip_suffix(".extension").unwrap_or(self.name)
     }
 
     pub fn units(self) -> [&'static str; 2] {
@@ -31,6 +38,7 @@ impl Coordinate {
             CoordinateKind::Position => ["position", "velocity"],
             CoordinateKind::Angle => ["angle", "rate"],
             CoordinateKind::Bend => ["bend", "bend rate"],
+            CoordinateKind::Extension => ["extension", "extension rate"],
         }
     }
 
@@ -41,8 +49,9 @@ impl Coordinate {
             CoordinateKind::Position => ["x", "vx"],
             CoordinateKind::Angle => ["angle", "rate"],
             CoordinateKind::Bend => ["bend", "bend_rate"],
+            CoordinateKind::Extension => ["extension", "extension_rate"],
         };
-        members.map(|member| alloc::format!("{}.{member}", self.name))
+        members.map(|member| alloc::format!("{}.{member}", self.owner()))
     }
 
     /// The labels of its axes in a study's plots.

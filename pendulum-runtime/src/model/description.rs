@@ -9,7 +9,7 @@ use crate::Error;
 pub struct Description {
     /// The struct's name.
     pub name: &'static str,
-    /// `cart`, if there is one, then each link that has no prescribed angle.
+    /// `cart`, if there is one, then each link's angle and extension where they are free.
     pub coordinate_names: &'static [&'static str],
     pub coordinate_kinds: &'static [CoordinateKind],
     pub parameters: &'static [&'static str],
@@ -73,6 +73,12 @@ impl Description {
         (0..self.size()).map(|index| self.coordinate(index))
     }
 
+    /// The link that a coordinate belongs to. The cart's has none.
+    #[cfg(feature = "plot")]
+    pub fn owner(&self, coordinate: Coordinate) -> Option<usize> {
+        self.links.iter().position(|link| link.name == coordinate.owner())
+    }
+
     /// The names of the columns of the coordinates, and then of their rates.
     #[cfg(feature = "alloc")]
     pub fn columns(&self) -> impl Iterator<Item = alloc::string::String> {
@@ -86,6 +92,14 @@ impl Description {
         return index.ok_or_else(|| Error::UnknownParameter { name: name.into(), known });
         #[cfg(not(feature = "alloc"))]
         index.ok_or(Error::cannot("find the parameter", "the model has none of that name"))
+    }
+
+    /// Fails unless a run of this model is one of the `other` too.
+    #[cfg(feature = "alloc")]
+    pub fn require_same(&self, other: &Self, task: &'static str) -> Result<(), Error> {
+        let identity = |of: &Self| (of.name, of.parameters, of.links.len(), of.equations);
+        let refusal = || Error::cannot(task, "it was made with another model");
+        (identity(self) == identity(other)).then_some(()).ok_or_else(refusal)
     }
 
     /// A joint that sticks or strikes makes the flow lose its derivatives.
@@ -135,12 +149,18 @@ pub struct Link {
     pub name: &'static str,
     /// The index of the link that it is hinged to, which comes before it.
     pub parent: Option<usize>,
-    /// Its angle is prescribed, so it has no coordinate.
+    /// Its angle is prescribed, and is no coordinate.
     pub driven: bool,
     /// It is a body with `com` or `inertia`, and not a bob on a massless rod.
     pub rigid: bool,
     /// Its hinge has a spring.
     pub sprung: bool,
+    /// It has an `extension`.
+    pub extending: bool,
+    /// That is a coordinate.
+    pub sliding: bool,
+    /// That has a spring.
+    pub elastic: bool,
     /// A `restraint` pulls its tip toward x = 0.
     pub restrained: bool,
     /// Its tip carries a `weight`.
@@ -159,10 +179,21 @@ macro_rules! flags {
 impl Link {
     pub const fn new(name: &'static str, parent: Option<usize>) -> Self {
         let no = false;
-        Self { name, parent, driven: no, rigid: no, sprung: no, restrained: no, weighted: no }
+        Self {
+            name,
+            parent,
+            driven: no,
+            rigid: no,
+            sprung: no,
+            extending: no,
+            sliding: no,
+            elastic: no,
+            restrained: no,
+            weighted: no,
+        }
     }
 
-    flags!(driven rigid sprung restrained weighted);
+    flags!(driven rigid sprung extending sliding elastic restrained weighted);
 }
 
 /// A quantity that the parameters set, and that may not be negative.

@@ -244,14 +244,31 @@ fn describe(module: &Module) -> &'static Description {
     }
     let (model, equations) = (&module.description, compiler::equations(module));
     let link = |link: &compiler::Link| {
-        let parts = ["driven", "rigid", "sprung", "restrained", "weighted"];
-        let [driven, rigid, sprung, restrained, weighted] =
-            parts.map(|part| link.parts.contains(&part));
-        let (name, parent) = (text(&link.name), link.parent);
-        Link { name, parent, driven, rigid, sprung, restrained, weighted }
+        let has = |part| link.parts.contains(&part);
+        Link {
+            name: text(&link.name),
+            parent: link.parent,
+            driven: has("driven"),
+            rigid: has("rigid"),
+            sprung: has("sprung"),
+            extending: has("extending"),
+            sliding: has("sliding"),
+            elastic: has("elastic"),
+            restrained: has("restrained"),
+            weighted: has("weighted"),
+        }
     };
-    let compiler::PoseLayout { pivot, support, hinges, tips, centres, masses, limits, arrows } =
-        model.pose;
+    let compiler::PoseLayout {
+        pivot,
+        support,
+        hinges,
+        tips,
+        centres,
+        masses,
+        slides,
+        limits,
+        arrows,
+    } = model.pose;
     let description = || Description {
         name: text(&model.name),
         coordinate_names: list(&model.coordinates, |coordinate| text(&coordinate.name)),
@@ -259,6 +276,7 @@ fn describe(module: &Module) -> &'static Description {
             compiler::CoordinateKind::Position => CoordinateKind::Position,
             compiler::CoordinateKind::Angle => CoordinateKind::Angle,
             compiler::CoordinateKind::Bend => CoordinateKind::Bend,
+            compiler::CoordinateKind::Extension => CoordinateKind::Extension,
         }),
         parameters: list(&model.parameters, |parameter| text(&parameter.name)),
         links: list(&model.links, link),
@@ -273,7 +291,7 @@ fn describe(module: &Module) -> &'static Description {
             strict,
         }),
         hard_springs: list(&model.hard_springs, |(owner, kind)| (text(owner), *kind)),
-        pose: PoseLayout { pivot, support, hinges, tips, centres, masses, limits, arrows },
+        pose: PoseLayout { pivot, support, hinges, tips, centres, masses, slides, limits, arrows },
         switches: list(&model.switches, |switch| match switch {
             compiler::Switch::Timed => Switch::Timed,
             compiler::Switch::Moving => Switch::Moving,

@@ -1,4 +1,4 @@
-//! A piece of a model in the terms of its joints: the cart's slide, and the bend at each hinge.
+//! A piece of a model in the terms of its joints: the cart's slide, and each bend and extension.
 
 use super::{Arguments, Instance, Kernels, Mode, Rows, Size};
 use crate::Real;

@@ -11,6 +11,7 @@ pub struct PoseLayout {
     pub tips: usize,
     pub centres: usize,
     pub masses: usize,
+    pub slides: usize,
     pub limits: usize,
     pub arrows: usize,
 }
@@ -27,6 +28,8 @@ pub struct Pose<'a, T> {
     /// The centres of mass.
     pub centres: &'a [[T; 2]],
     pub masses: &'a [T],
+    /// The unit vector along each link, and its extension. Empty if no link extends.
+    pub slides: &'a [[T; 3]],
     /// The way from each contact to its `min` and to its `max`: 0 where it has none.
     pub limits: &'a [[T; 2]],
     /// Each `follower`, `force` and cart force: the point that it acts on, then its x and y.
@@ -45,8 +48,18 @@ impl<'a, T: Copy> Pose<'a, T> {
             tips: points(layout.tips, links),
             centres: points(layout.centres, links),
             masses: &values[layout.masses..][..links],
+            slides: values[layout.slides..layout.limits].as_chunks().0,
             limits: points(layout.limits, description.contacts.len()),
             arrows: values[layout.arrows..].as_chunks().0,
         }
+    }
+}
+
+#[cfg(feature = "plot")]
+impl Pose<'_, f64> {
+    /// The point that is `way` from another, along a link of a model with extensions.
+    pub fn along(&self, link: usize, [x, y]: [f64; 2], way: f64) -> [f64; 2] {
+        let [dx, dy, _] = self.slides[link];
+        [x + way * dx, y + way * dy]
     }
 }

@@ -2,7 +2,8 @@
 
 use crate::Real;
 
-/// The coordinates and their rates: the cart first, then the links as they are written.
+/// The coordinates and their rates: the cart first, then the links as they are written, each
+/// with its angle before its extension.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(
@@ -11,7 +12,7 @@ use crate::Real;
 )]
 #[repr(C)]
 pub struct State<T, const N: usize> {
-    /// The coordinates, in radians; the cart's is in metres. Angles never wrap.
+    /// The coordinates, in radians; the cart's and an extension are in metres. Angles never wrap.
     #[cfg_attr(feature = "serde", serde(with = "serde_arrays"))]
     pub q: [T; N],
     /// Their rates, per second.

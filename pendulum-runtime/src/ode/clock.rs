@@ -3,7 +3,7 @@
 //! No step is short enough to get below that noise, so the tolerance gives way to it, up to a point.
 
 use super::{Cursor, Piecewise};
-use crate::model::{Rows, Size};
+use crate::model::{Rows, Scope, Size};
 use crate::numerics::largest;
 use crate::{Error, Real};
 
@@ -58,6 +58,8 @@ impl<R: Real> ClockNoise<R> {
         self.0 = (R::from_f32(0.9) * self.0).max(if noise.is_finite() { noise } else { R::ZERO });
         if self.0 > cursor.settings.tolerance.sqrt() {
             let noise = core::mem::take(&mut self.0).to_f64();
+            // Next to a singularity, no clock would be fine enough.
+            system.check(cursor.t, &cursor.state, Scope::Neighbourhood)?;
             return Err(Error::CoarseClock { t: system.time(cursor.t).to_f64(), noise });
         }
         Ok(())

@@ -207,7 +207,7 @@ impl CurveStudy {
             Some((Kind::Fold, _))
                 if !is_lone(1.0) && self.point.cycle.collocation.held.is_some() =>
             {
-                "the free cart keeps another multiplier at 1"
+                "the free cart or extension keeps another multiplier at 1"
             }
             Some((Kind::Torus, multiplier))
                 if neutral >= 4

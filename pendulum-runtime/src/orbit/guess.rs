@@ -218,7 +218,7 @@ impl Search<'_> {
         };
         let shift = Vector::from_fn(2 * n, |i, _| if i < n { TAU * turns(i) } else { 0.0 });
         let reason = if (0..n).any(|i| !is_angle(i) && shift[i] != 0.0) {
-            "a cart cannot make turns"
+            "a cart or an extension cannot make turns"
         } else if shift.amax() == 0.0 || field.repeats(self.state, 0.0, &shift) {
             return Ok(shift);
         } else if self.turns.is_some() {

@@ -107,6 +107,11 @@ impl Figure {
         self.each(&|panel| panel.equal_aspect = true)
     }
 
+    /// Leaves the force arrows out of a [drawn](super::Draw::draw) model.
+    pub fn without_forces(self) -> Self {
+        self.each(&|panel| panel.drawing = panel.drawing.as_ref().map(|all| all.without_forces()))
+    }
+
     /// Sets the size in pixels, from 100 to 8000 each way. One plot is 640 × 420 by default.
     ///
     /// Text is 13 pixels high at any size. A PNG has two dots to the pixel, for print.

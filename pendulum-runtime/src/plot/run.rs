@@ -2,12 +2,12 @@
 
 use super::{Animation, Color, Figure, Marker, Series, drawing};
 use crate::integrate::Trajectory;
-use crate::model::{Coordinate, Description};
+use crate::model::{Coordinate, CoordinateKind, Description};
 use crate::scalar::converted;
 use crate::{Equations, Error, Model, Real};
 
 impl<R: Real, const N: usize> Trajectory<R, N> {
-    /// The coordinates over time. A cart has a panel of its own.
+    /// The coordinates over time. A cart has a panel of its own, and so have the extensions.
     ///
     /// ```no_run
     /// use pendulum_runtime::prelude::*;
@@ -57,7 +57,7 @@ impl<R: Real, const N: usize> Trajectory<R, N> {
     /// If the run is of another model.
     pub fn plot_energy<M: Model<N, Real = R>>(&self, model: &M) -> Result<Figure, Error> {
         let _ = model;
-        require_same(self.description(), M::Equations::DESCRIPTION)?;
+        self.description().require_same(M::Equations::DESCRIPTION, "plot the run")?;
         let mut rows = Vec::new();
         for t in self.plot_times() {
             let (p, state) = (converted(self.parameters_at(t)?, t, |p| p), self.at(t)?);
@@ -72,9 +72,9 @@ impl<R: Real, const N: usize> Trajectory<R, N> {
     /// `model` gives only the equations: the parameters are those that the run had at each time.
     pub fn animate<M: Model<N, Real = R>>(&self, model: &M) -> Animation<'_> {
         let _ = model;
-        let same = require_same(self.description(), M::Equations::DESCRIPTION).is_ok();
+        let same = self.description().require_same(M::Equations::DESCRIPTION, "plot the run");
         let pose = Self::pose_at::<M::Equations>;
-        let poses = move |t| if same { pose(self, t) } else { Err(other_model()) };
+        let poses = move |t| same.clone().and_then(|()| pose(self, t));
         let span = [self.start_time(), self.end_time()].map(R::to_f64);
         Animation::new(self.description(), span, Box::new(poses))
     }
@@ -89,15 +89,6 @@ impl<R: Real, const N: usize> Trajectory<R, N> {
         let steps: Vec<_> = self.times().iter().map(|t| t.to_f64()).collect();
         refined(&steps, N).into_iter().map(R::from_f64)
     }
-}
-
-fn other_model() -> Error {
-    Error::cannot("plot the run", "it was made with another model")
-}
-
-fn require_same(a: &Description, b: &Description) -> Result<(), Error> {
-    let identity = |of: &Description| (of.name, of.parameters, of.links.len(), of.equations);
-    if identity(a) == identity(b) { Ok(()) } else { Err(other_model()) }
 }
 
 /// The ends of the steps, and enough times between them for a smooth curve.
@@ -120,31 +111,35 @@ fn coordinates(description: &Description, times: &[f64], values: &[f64]) -> Figu
         let column = values.iter().skip(index).step_by(description.size());
         Series::line(times.iter().copied().zip(column.copied()))
     };
-    let (angles, lengths): (Vec<_>, Vec<_>) =
-        description.coordinates().enumerate().partition(|entry| entry.1.is_angle());
-    let axis = |coordinate: Coordinate| {
-        format!("{} ({})", coordinate.quantities()[0], coordinate.units()[0])
-    };
-    let length = |(index, coordinate): (usize, Coordinate)| {
-        let label = format!("{} {}", coordinate.name, axis(coordinate));
-        Figure::new().y_label(label).with(line(index).color(Color::BLACK))
-    };
-    let angle = |(place, &(index, coordinate)): (usize, &(usize, Coordinate))| {
-        if angles.len() < Color::PALETTE.len() {
-            return line(index).label(coordinate.name);
+    let panel = |kind: CoordinateKind| {
+        let members: Vec<_> =
+            description.coordinates().enumerate().filter(|entry| entry.1.kind == kind).collect();
+        let &(index, first) = members.first()?;
+        let axis = format!("{} ({})", first.quantities()[0], first.units()[0]);
+        if kind == CoordinateKind::Position {
+            let label = format!("{} {axis}", first.name);
+            return Some(Figure::new().y_label(label).with(line(index).color(Color::BLACK)));
         }
-        line(index).width(1.0).color_by("link", std::iter::repeat((place + 1) as f64))
+        let series = |(place, &(index, coordinate)): (usize, &(usize, Coordinate))| {
+            if members.len() < Color::PALETTE.len() {
+                return line(index).label(coordinate.owner());
+            }
+            line(index).width(1.0).color_by("link", std::iter::repeat((place + 1) as f64))
+        };
+        Some(members.iter().enumerate().map(series).fold(Figure::new().y_label(axis), Figure::with))
     };
-    let together = |first: &(usize, _)| {
-        let axes = Figure::new().y_label(axis(first.1));
-        angles.iter().enumerate().map(angle).fold(axes, Figure::with)
-    };
-    Figure::grid(1, lengths.into_iter().map(length).chain(angles.first().map(together)))
-        .x_label("t (s)")
+    let kinds = [
+        CoordinateKind::Position,
+        CoordinateKind::Angle,
+        CoordinateKind::Bend,
+        CoordinateKind::Extension,
+    ];
+    Figure::grid(1, kinds.into_iter().filter_map(panel)).x_label("t (s)")
 }
 
 fn phase(coordinate: Coordinate, points: Vec<[f64; 2]>) -> Figure {
-    let (name, quantities, units) = (coordinate.name, coordinate.quantities(), coordinate.units());
+    let (name, quantities, units) =
+        (coordinate.owner(), coordinate.quantities(), coordinate.units());
     let [x, y] = [0, 1].map(|half| format!("{name} {} ({})", quantities[half], units[half]));
     let start = Series::marks(points.first().copied(), Marker::Circle).label("start");
     let end = Series::marks(points.last().copied(), Marker::Square).label("end");

@@ -87,3 +87,22 @@ fn buffers_stand_at_the_ends_of_a_carts_travel() {
         assert!((span(end) - (end - 1.0)).abs() < 0.02, "{}", span(end));
     }
 }
+
+#[test]
+fn forces_can_be_left_out() {
+    let drawn = |push| Pushed { push, ..Pushed::default() }.draw(0.0, &State::default());
+    let bare = Picture::of(&drawn(3.0).without_forces());
+    assert!(bare.find(Color::RED).is_empty());
+    assert!(bare == Picture::of(&drawn(-3.0).without_forces()), "the arrow still takes room");
+}
+
+#[test]
+fn a_bob_is_drawn_where_its_extension_puts_it_between_its_stops() {
+    pendulum! { root: l1 { extension: { spring: 1, stops: { min: -0.5, max: 1 } } } }
+    let mark = |y, color| Series::marks([(0.5, y)], Marker::Circle).color(color);
+    let figure = Pendulum::default().draw(0.0, &State::at_rest([0.0, 0.5]));
+    let figure = figure.with(mark(-1.5, Color::PURPLE)).with(mark(-1.25, Color::GREEN));
+    let picture = Picture::of(&figure);
+    assert_dots(picture.centre(Color::BLUE)[1], picture.centre(Color::PURPLE)[1]);
+    assert_dots(picture.centre(STOP)[1], picture.centre(Color::GREEN)[1]);
+}

@@ -6,6 +6,7 @@ mod checks;
 mod closed_forms;
 mod contacts;
 mod derivatives;
+mod extensions;
 mod forms;
 mod instructions;
 mod limits;
@@ -40,7 +41,7 @@ fn uneven_state<const N: usize>() -> pendulum_runtime::State<f64, N> {
 /// Calls the generic function `$check` with the default of each model in `models/`.
 macro_rules! for_each_model {
     ($check:ident) => {
-        for_each_model!($check: CartDouble Coupled Pendulum Fan FlyLine Kapitza Lobas Pipe Reut Rope Tree Ziegler)
+        for_each_model!($check: Bungee CartDouble Coupled Crane Pendulum Elastic Fan FlyLine Kapitza Lobas Pipe Reut Rope Tree Ziegler)
     };
     ($check:ident: $($model:ident)*) => {{
         $($check(&crate::models::$model::default());)*

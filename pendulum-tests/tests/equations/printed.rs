@@ -117,8 +117,12 @@ fn read<M: Model<N, Real = f64>, const N: usize>(
 fn symbol<M: Model<N>, const N: usize>(model: &M, index: usize, dots: &str) -> String {
     match model.coordinate_names()[index] {
         "cart" => format!("x{dots}"),
-        name if name[1..].parse::<u32>().is_ok() => format!("θ{dots}{}", &name[1..]),
-        name => format!("θ{dots}_{name}"),
+        name => {
+            let (letter, link) =
+                name.strip_suffix(".extension").map_or(('θ', name), |link| ('s', link));
+            let number = Some(&link[1..]).filter(|rest| rest.parse::<u32>().is_ok());
+            format!("{letter}{dots}{}", number.map_or(format!("_{link}"), str::to_owned))
+        }
     }
 }
 
@@ -157,5 +161,6 @@ fn prints_what_it_computes<M: Model<N, Real = f64>, const N: usize>(model: &M) {
 
 #[test]
 fn the_printed_equations_match_the_code() {
-    for_each_model!(prints_what_it_computes);
+    // `Bungee` is too long for closed forms.
+    for_each_model!(prints_what_it_computes: CartDouble Coupled Crane Pendulum Elastic Fan FlyLine Kapitza Lobas Pipe Reut Rope Tree Ziegler);
 }

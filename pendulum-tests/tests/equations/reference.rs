@@ -87,9 +87,12 @@ macro_rules! reference_tests {
 }
 
 reference_tests! {
+    bungee: Bungee,
     cart_double: CartDouble,
     coupled: Coupled,
+    crane: Crane,
     dual_double: Pendulum,
+    elastic: Elastic,
     fan: Fan,
     fly_line: FlyLine,
     kapitza: Kapitza,

@@ -157,9 +157,12 @@ macro_rules! twins {
 }
 
 twins! {
+    bungee: Bungee [], ("a", 0.0, 0.1) => Err(_), (0.0, TAU / 7.0, 0) => Err(_),
     cart_double: CartDouble [("u", 0.0)], ("tau", 0.0, 0.1) => Ok(_), (3.0, 1.5, 0) => Err(_),
     coupled: Coupled [], ("k", 1.0, 4.0) => Err(_), (0.1, 2.0, 0) => Err(_),
+    crane: Crane [], ("u", 0.0, 1.0) => Err(_), (0.1, 5.0, 0) => Err(_),
     dual_double: Pendulum [], ("g", 1.0, 9.0) => Ok(0), (0.1, 2.6, 0) => Ok(_),
+    elastic: Elastic [("k", 100.0)], ("k", 20.0, 100.0) => Ok(0), (0.1, 2.1, 0) => Ok(_),
     fan: Fan [], ("g", 1.0, 9.0) => Ok(0), (0.1, 2.8, 0) => Ok(_),
     fly_line: FlyLine [], ("air", 0.0, 0.1) => Err(_), (0.1, 2.0, 0) => Err(_),
     kapitza: Kapitza [], ("omega", 100.0, 120.0) => Err(_), (0.0, TAU / 120.0, 0) => Ok(_),

@@ -116,6 +116,7 @@ impl Latex {
         let symbol = |Coordinate { kind, suffix, .. }: &Coordinate| match kind {
             CoordinateKind::Position => claim("x"),
             CoordinateKind::Angle | CoordinateKind::Bend => claim(&format!("theta{suffix}")),
+            CoordinateKind::Extension => claim(&format!("s{suffix}")),
         };
         let coordinates = model.coordinates.iter().map(symbol).collect();
         let mut joined = |name: &str| <[String; 2]>::from(claim(name)).concat();

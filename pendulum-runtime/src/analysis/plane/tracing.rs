@@ -94,7 +94,7 @@ impl CurveStudy {
         let condition = match self.seed.kind {
             Kind::Hopf => Condition::Hopf,
             Kind::Divergence if self.seed.squared_frequency == 0.0 => {
-                return refusal("the runaway of a free cart has no such curve");
+                return refusal("the runaway of a free cart or extension has no such curve");
             }
             Kind::Flutter | Kind::Divergence => Condition::Merging,
             _ => Condition::Singular,

@@ -125,7 +125,7 @@ pub fn check_regime(cycle: &Cycle, range: &Range) -> Result<(), Error> {
             "the orbit is one of a conservative family, which this parameter destroys"
         }
         _ if valid && cycle.collocation.held.is_some() && !free => {
-            "the orbit has a free cart, which this parameter ties down"
+            "the orbit has a free cart or extension, which this parameter ties down"
         }
         _ => return Ok(()),
     };

@@ -219,7 +219,8 @@ impl Collocation {
         if kick.abs() <= 1e3 * self.steps.tolerance {
             return Ok(());
         }
-        let refusal = Error::cannot("close the orbit", "the free cart drifts; give it a spring");
+        let refusal =
+            Error::cannot("close the orbit", "a free cart or extension drifts; give it a spring");
         let name = Some(self.tangent.field.system.description.coordinate_names[i]);
         let change = -kick * self.units[self.dimension() / 2 + i];
         Err(refusal.shown_by("a period's change in the velocity of", name, change))

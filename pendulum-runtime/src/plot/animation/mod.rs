@@ -30,12 +30,13 @@ pub struct Animation<'a> {
     duration: Option<f64>,
     trail: Option<f64>,
     size: Option<[u32; 2]>,
+    hides_forces: bool,
 }
 
 impl<'a> Animation<'a> {
     pub(super) fn new(description: &'static Description, span: [f64; 2], poses: Poses<'a>) -> Self {
-        let (title, frames, duration, trail, size) = Default::default();
-        Self { description, span, poses, title, frames, duration, trail, size }
+        let (title, frames, duration, trail, size, hides_forces) = Default::default();
+        Self { description, span, poses, title, frames, duration, trail, size, hides_forces }
     }
 
     options! {
@@ -56,6 +57,8 @@ impl<'a> Animation<'a> {
         trail(time: f64) => trail = Some(time);
         /// Sets the size in pixels, from 100 to 8000 each way. The default suits the motion.
         size(width: u32, height: u32) => size = Some([width, height]);
+        /// Leaves the force arrows out.
+        without_forces() => hides_forces = true;
     }
 
     /// Writes a looping GIF, or one HTML file with a player, as the path's extension says.
@@ -88,7 +91,10 @@ impl<'a> Animation<'a> {
             (from + fraction * (to - from)).clamp(from.min(to), from.max(to))
         };
         let times: Vec<_> = (0..count).map(|index| time(index, count - 1)).collect();
-        let poses = times.iter().map(|&t| (self.poses)(t)).collect::<Result<Vec<_>, _>>()?;
+        let mut poses = times.iter().map(|&t| (self.poses)(t)).collect::<Result<Vec<_>, _>>()?;
+        if self.hides_forces {
+            poses.iter_mut().for_each(|pose| pose.truncate(self.description.pose.arrows));
+        }
         let proportions = Proportions::new(self.description, &poses);
         let [width, height] = self.size.unwrap_or_else(|| self.natural_size(&proportions));
         let stage = drawing::stage(&Drawing { proportions: proportions.clone(), pose: None });

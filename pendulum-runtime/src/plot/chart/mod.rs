@@ -31,6 +31,7 @@ pub(super) trait Picture: Debug + Send + Sync + RefUnwindSafe {
     fn bounds(&self) -> [Point; 2];
     fn check(&self) -> Result<(), Error>;
     fn shapes(&self, view: &View) -> Vec<Shape>;
+    fn without_forces(&self) -> Arc<dyn Picture>;
 }
 
 /// One pair of axes and what they show.

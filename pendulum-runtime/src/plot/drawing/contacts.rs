@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use super::parts::{block, disc};
+use super::parts::{block, disc, offset};
 use super::sketch::Sketch;
 use crate::model::Contact;
 use crate::plot::Color;
@@ -15,13 +15,12 @@ const FRICTION: Color = Color::rgb(140, 100, 40);
 impl Sketch<'_> {
     pub fn contacts(&mut self) {
         let description = self.model.description;
-        let free = (0..description.links.len()).filter(|&i| !description.links[i].driven);
-        let cart = description.sprung_cart.map(|_| None);
-        let owners: Vec<_> = cart.into_iter().chain(free.map(Some)).collect();
         for (contact, &ways) in description.contacts.iter().zip(self.pose.limits) {
-            match owners[contact.coordinate] {
+            let coordinate = description.coordinate(contact.coordinate);
+            match description.owner(coordinate) {
                 None => self.cart_contact(contact, ways),
-                Some(link) => self.hinge_contact(link, contact, ways),
+                Some(link) if coordinate.is_angle() => self.hinge_contact(link, contact, ways),
+                Some(link) => self.extension_contact(link, contact, ways),
             }
         }
     }
@@ -42,6 +41,28 @@ impl Sketch<'_> {
             let shoe = Rect { left, top: middle + half, right, bottom: middle + rail };
             self.shapes.extend(block(shoe.corners(), FRICTION));
         }
+    }
+
+    /// Bars across the link where its tip would stop, and a sleeve next to the hinge.
+    fn extension_contact(&mut self, link: usize, contact: &Contact, ways: [f64; 2]) {
+        // The corners of a block, in pixels along the link from a point on it and to either side.
+        let corners = |point, [from, to]: [f64; 2], side: f64| {
+            let ahead = self.pose.along(link, point, self.model.reach);
+            let [point, ahead] = [point, ahead].map(|at| self.view.place(at));
+            let corners = [(from, -side), (to, -side), (to, side), (from, side)];
+            corners.map(|(along, aside)| offset(point, ahead, along, aside)).to_vec()
+        };
+        let (half, mut blocks) = (0.5 * self.bob, Vec::new());
+        for end in (0..2).filter(|&end| contact.has_limits[end]) {
+            let face = self.pose.along(link, self.pose.tips[link], ways[end]);
+            let thickness = [half, half + 3.0].map(|along| if end == 0 { -along } else { along });
+            blocks.extend(block(corners(face, thickness, half.max(4.0)), STOP));
+        }
+        if contact.has_friction {
+            let sleeve = corners(self.pose.hinges[link], [half, 2.0 * half], 0.7 * half);
+            blocks.extend(block(sleeve, FRICTION));
+        }
+        self.shapes.extend(blocks);
     }
 
     /// Pegs that the link would touch, and a brake drum around the hinge.

@@ -1,6 +1,7 @@
 //! A model as a picture: its support, links, springs and forces.
 
 mod contacts;
+mod links;
 mod parts;
 mod proportions;
 mod sketch;
@@ -33,9 +34,7 @@ pub trait Draw<const N: usize>: Model<N> {
     /// ```
     fn draw(&self, t: Self::Real, state: &State<Self::Real, N>) -> Figure {
         let pose = pose::<Self::Equations, N>(&self.parameters(), t, state);
-        let proportions =
-            Proportions::new(Self::Equations::DESCRIPTION, std::slice::from_ref(&pose));
-        stage(&Drawing { proportions, pose: Some(pose) })
+        stage(&Drawing::still(Self::Equations::DESCRIPTION, pose))
     }
 }
 
@@ -49,6 +48,13 @@ pub(super) struct Drawing {
     pub pose: Option<Vec<f64>>,
 }
 
+impl Drawing {
+    fn still(description: &'static Description, pose: Vec<f64>) -> Self {
+        let proportions = Proportions::new(description, std::slice::from_ref(&pose));
+        Self { proportions, pose: Some(pose) }
+    }
+}
+
 impl Picture for Drawing {
     fn bounds(&self) -> [Point; 2] {
         self.proportions.bounds
@@ -60,6 +66,13 @@ impl Picture for Drawing {
 
     fn shapes(&self, view: &View) -> Vec<Shape> {
         self.pose.iter().flat_map(|pose| self.proportions.shapes(pose, view)).collect()
+    }
+
+    fn without_forces(&self) -> Arc<dyn Picture> {
+        let Some(mut pose) = self.pose.clone() else { return Arc::new(self.clone()) };
+        let description = self.proportions.description;
+        pose.truncate(description.pose.arrows);
+        Arc::new(Self::still(description, pose))
     }
 }
 

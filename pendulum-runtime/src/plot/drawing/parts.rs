@@ -11,7 +11,7 @@ pub(super) const STEEL: Color = Color::rgb(215, 215, 215);
 pub(super) const OUTLINE: Pen = Pen::solid(INK, 1.2);
 
 /// The point `along` the way from `from` to `to`, and `aside` to its right, in pixels.
-fn offset(from: Point, to: Point, along: f64, aside: f64) -> Point {
+pub(super) fn offset(from: Point, to: Point, along: f64, aside: f64) -> Point {
     let length = distance(from, to).max(1e-9);
     let [dx, dy] = [(to[0] - from[0]) / length, (to[1] - from[1]) / length];
     [from[0] + along * dx - aside * dy, from[1] + along * dy + aside * dx]
@@ -44,13 +44,12 @@ pub(super) fn bracket([x, y]: Point, side: f64) -> Vec<Shape> {
     triangle.into_iter().chain(ground([x - 18.0 * side, base], [x + 18.0 * side, base])).collect()
 }
 
-/// A coil spring, seen from the side.
-pub(super) fn zigzag(from: Point, to: Point) -> Shape {
-    const BENDS: u8 = 12;
+/// A coil spring, seen from the side, with `count` bends.
+pub(super) fn zigzag(from: Point, to: Point, count: u8) -> Shape {
     let length = distance(from, to);
     let lead = (0.15 * length).min(9.0);
-    let bends = (0..BENDS).map(|i| {
-        let along = lead + (length - 2.0 * lead) * (f64::from(i) + 0.5) / f64::from(BENDS);
+    let bends = (0..count).map(|i| {
+        let along = lead + (length - 2.0 * lead) * (f64::from(i) + 0.5) / f64::from(count);
         offset(from, to, along, if i % 2 == 0 { 5.0 } else { -5.0 })
     });
     let [start, end] = [lead, length - lead].map(|along| offset(from, to, along, 0.0));

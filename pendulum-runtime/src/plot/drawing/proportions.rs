@@ -38,8 +38,10 @@ impl Proportions {
         let poses: Vec<_> = values.iter().map(|values| Pose::new(values, description)).collect();
         let first = poses[0];
 
-        let mut lengths: Vec<_> =
-            (0..links.len()).map(|i| distance(first.hinges[i], first.tips[i])).collect();
+        // A link that extends counts at its longest.
+        let length =
+            |i: usize| largest(poses.iter().map(|pose| distance(pose.hinges[i], pose.tips[i])));
+        let mut lengths: Vec<_> = (0..links.len()).map(length).collect();
         let mut reaches = lengths.clone();
         for (i, link) in links.iter().enumerate() {
             reaches[i] += link.parent.map_or(0.0, |parent| reaches[parent]);
@@ -93,6 +95,14 @@ impl Proportions {
                 if self.description.contacts.first().is_some_and(|contact| contact.coordinate == 0)
                 {
                     (0..2).for_each(|end| hold([x + self.cart_ends[end] + pose.limits[0][end], y]));
+                }
+            }
+            for (contact, ways) in self.description.contacts.iter().zip(pose.limits) {
+                let coordinate = self.description.coordinate(contact.coordinate);
+                if let Some(link) =
+                    self.description.owner(coordinate).filter(|_| !coordinate.is_angle())
+                {
+                    ways.iter().for_each(|&way| hold(pose.along(link, pose.tips[link], way)));
                 }
             }
             if self.description.links.iter().any(|link| link.restrained) {

@@ -5,11 +5,11 @@ use super::parts::{self, INK, OUTLINE, STEEL, block, disc};
 use crate::model::{Description, Pose};
 use crate::plot::Color;
 use crate::plot::chart::View;
-use crate::plot::geometry::{Point, Rect, distance};
+use crate::plot::geometry::{Rect, distance};
 use crate::plot::render::{Pen, Shape};
 
 /// A link shorter than this on the page has no room for a bob, a pin or a spring.
-const SHORTEST_DETAILED: f64 = 9.0;
+pub(super) const SHORTEST_DETAILED: f64 = 9.0;
 
 /// In a small model, each link has the colour of its angle in the plots of a run.
 pub(in crate::plot) fn link_color(description: &Description, index: usize) -> Color {
@@ -64,7 +64,7 @@ impl Sketch<'_> {
         if link.rigid || link.driven { (0.55 * self.bob).max(4.0) } else { self.rod_width() }
     }
 
-    fn rod_width(&self) -> f64 {
+    pub fn rod_width(&self) -> f64 {
         (0.14 * self.bob).clamp(1.2, 2.6)
     }
 
@@ -87,7 +87,7 @@ impl Sketch<'_> {
         if sprung {
             let wall = view.place([self.pose.pivot[0] + self.model.cart_wall, y])[0];
             self.shapes.extend(parts::ground([wall, middle - 2.0 * half], [wall, rail]));
-            self.shapes.push(parts::zigzag([wall, middle], [left, middle]));
+            self.shapes.push(parts::zigzag([wall, middle], [left, middle], 12));
         }
         let posts = roots.map(|hinge| vec![hinge, [hinge[0], middle]]);
         self.shapes.push(Pen::solid(INK, 3.0).draw(posts.collect()));
@@ -105,43 +105,10 @@ impl Sketch<'_> {
             if link.restrained {
                 let [x, y] = self.view.place([self.model.guide, tip[1]]);
                 self.shapes.extend(parts::ground([x - 5.0, y - 18.0], [x - 5.0, y + 18.0]));
-                self.shapes.push(parts::zigzag([x, y], self.view.place(tip)));
+                self.shapes.push(parts::zigzag([x, y], self.view.place(tip), 12));
                 self.shapes.extend([disc([x, y], 9.0, INK), disc([x, y], 6.6, Color::WHITE)]);
             }
         }
-    }
-
-    /// The ends of a link, which reaches to its centre of mass and to every hinge on it.
-    fn ends(&self, index: usize) -> Vec<Point> {
-        let (hinge, tip) = (self.pose.hinges[index], self.pose.tips[index]);
-        let children = self.model.description.links.iter().zip(self.pose.hinges);
-        let hinges = children.filter(|(link, _)| link.parent == Some(index)).map(|(_, &at)| at);
-        let points = [hinge, tip, self.pose.centres[index]].into_iter().chain(hinges);
-        let farthest = |from: Point| {
-            let order = |a: &Point, b: &Point| distance(from, *a).total_cmp(&distance(from, *b));
-            points.clone().max_by(order).unwrap_or(from)
-        };
-        let end = farthest(hinge);
-        vec![self.view.place(farthest(end)), self.view.place(end)]
-    }
-
-    fn links(&mut self) {
-        let description = self.model.description;
-        let (mut rods, mut thread) = (Vec::new(), Vec::new());
-        for (index, link) in description.links.iter().enumerate() {
-            let ends = self.ends(index);
-            if self.link < SHORTEST_DETAILED && !link.driven {
-                thread.push(ends);
-            } else if link.rigid || link.driven {
-                let (color, width) = (link_color(description, index), self.link_width(index));
-                self.shapes.push(Pen::solid(color, width).draw(vec![ends.clone()]));
-                self.shapes.push(Pen::solid(color.lighter(0.6), width - 2.4).draw(vec![ends]));
-            } else {
-                rods.push(ends);
-            }
-        }
-        self.shapes.push(Pen::solid(INK, self.rod_width()).draw(rods));
-        self.shapes.push(Pen::solid(Color::BLUE, 2.4).draw(thread));
     }
 
     /// Springs, masses and pins.
@@ -167,7 +134,7 @@ impl Sketch<'_> {
         }
         for (index, link) in description.links.iter().enumerate() {
             let (centre, color) = (view.place(pose.centres[index]), link_color(description, index));
-            if detailed && pose.masses[index] > 0.0 && !link.driven {
+            if detailed && pose.masses[index] > 0.0 && (link.sliding || !link.driven) {
                 // Bobs are spheres of one density, but none is too small to see.
                 let share = (pose.masses[index] / self.model.largest_mass).cbrt().clamp(0.4, 1.0);
                 let width = self.bob * if link.rigid { 0.3 } else { share };
