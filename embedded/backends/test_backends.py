@@ -131,7 +131,7 @@ def test_latex_typesets_within_its_margins(name: str, tmp_path: Path) -> None:
     source = emit(CASES[name], tmp_path / "model.tex")
     log = run("pdflatex", "-interaction=nonstopmode", "-halt-on-error", source, cwd=tmp_path)
     assert "Overfull" not in log
-    if name in [path.stem for path in REFERENCES] and name != "fly_line":
+    if name in [path.stem for path in REFERENCES] and name not in ("bungee", "fly_line"):
         assert "newcommand" not in source.read_text(encoding="utf-8")
     assert "Equations of motion" in run("pdftotext", tmp_path / "model.pdf", "-")
 

@@ -24,8 +24,8 @@ pub struct Description {
     pub conservative: bool,
     /// What each result of `Role::Bounds` is.
     pub bounds: Vec<Bound>,
-    /// The owner and the kind of spring, for each result of `Role::Margins`.
-    pub hard_springs: Vec<(String, &'static str)>,
+    /// The owner and the kind of each result of `Role::Margins`.
+    pub limits: Vec<(String, Limit)>,
     pub pose: PoseLayout,
     /// What each result of `Role::Switches` is.
     pub switches: Vec<Switch>,
@@ -51,6 +51,17 @@ pub enum Switch {
     Moving,
     /// It stands under a root, so it touches 0 and turns back.
     Touch,
+}
+
+/// What ends where a margin reaches 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Limit {
+    /// The travel of a joint's hard spring.
+    Spring,
+    /// That of a restraint's.
+    Restraint,
+    /// The way from a bob that extends to its hinge.
+    Reach,
 }
 
 /// A joint with dry friction or stops.

@@ -61,6 +61,11 @@ pub enum Error {
     #[non_exhaustive]
     SpringLimit { link: &'static str, spring: &'static str, t: f64 },
 
+    /// A link's length and its `extension` no longer add up to more than 0.
+    #[error("the bob of `{link}` is at or past its hinge at t = {}, where it has no angle", Number(*t))]
+    #[non_exhaustive]
+    BobAtHinge { link: &'static str, t: f64 },
+
     /// The step that the tolerance needs is too short to get anywhere: the forces grow without
     /// bound, or the motion sticks to a jump in them. The message says which.
     #[error("the step shrank to {step:.1e} at t = {}; {}", Number(*t), Underflow(*jump))]

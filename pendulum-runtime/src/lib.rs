@@ -122,7 +122,9 @@ pub mod prelude {
 #[doc(hidden)]
 pub mod __private {
     pub use crate::compiled::{Expander, Unfinished, from_products, guarded, is_positive};
-    pub use crate::model::{Bound, Contact, CoordinateKind, Description, Link, PoseLayout, Switch};
+    pub use crate::model::{
+        Bound, Contact, CoordinateKind, Description, Limit, Link, PoseLayout, Switch,
+    };
     pub use crate::ode::{Auto, Taylor};
     #[cfg(any(test, feature = "_testing"))]
     pub use crate::scalar::with_each_instruction_set;

@@ -5,6 +5,7 @@
 
 use super::piece::contact_parameter;
 use super::vector::Vector;
+use crate::description::Limit;
 use crate::graph::{Depends, Expr, Function, Graph, Member, Node, Symbol, gradient};
 use crate::model::{Contacted, Joint, Link, Load, Model, Spring};
 use crate::syntax::LoadKind;
@@ -21,7 +22,7 @@ pub struct Action {
     /// `∂K/∂(member's rate)` for a `kinetic` term `K`, which pushes with minus its rate of change.
     pub momenta: Vec<(Member, Node)>,
     pub work: Work,
-    pub limit: Option<Limit>,
+    pub limit: Option<Margin>,
     /// The point that a drawn force acts on, and its x and y.
     pub arrow: Option<[Node; 4]>,
 }
@@ -41,10 +42,10 @@ pub enum Work {
 
 /// A hard spring's `1 − |x|/a`, and whose spring it is.
 #[derive(Clone)]
-pub struct Limit {
-    pub margin: Node,
+pub struct Margin {
+    pub value: Node,
     pub owner: String,
-    pub kind: &'static str,
+    pub kind: Limit,
 }
 
 /// Dry friction at each contact. It slides the way that its rate says, or in a `piece` the way
@@ -109,7 +110,7 @@ impl<'m> Actions<'m> {
     fn joint(&self, member: Member, joint: &Joint, owner: &str) -> Vec<Action> {
         let [rest, damper, force] =
             [joint.rest, joint.damper, joint.force].map(|node| self.graph.expr(node));
-        let spring = joint.spring.map(|law| self.spring(member, rest, law, owner, "spring"));
+        let spring = joint.spring.map(|law| self.spring(member, rest, law, owner, Limit::Spring));
         spring.into_iter().chain([push(member, force - damper * self.rate(member))]).collect()
     }
 
@@ -163,7 +164,7 @@ impl<'m> Actions<'m> {
             LoadKind::Restraint => {
                 let (owner, x) = (&self.model.links[link].name, Member::X(link));
                 let damping = push(x, -value("damper") * self.rate(x));
-                let spring = |law| self.spring(x, self.graph.zero(), law, owner, "restraint");
+                let spring = |law| self.spring(x, self.graph.zero(), law, owner, Limit::Restraint);
                 return load.spring.map(spring).into_iter().chain([damping]).collect();
             }
             // The forces of these three come from `gradients`.
@@ -213,7 +214,7 @@ impl<'m> Actions<'m> {
         rest: Expr<'m>,
         law: Spring,
         owner: &str,
-        kind: &'static str,
+        kind: Limit,
     ) -> Action {
         let (graph, x) = (self.graph, self.position(member) - rest);
         let (c, second) = match law {
@@ -248,8 +249,8 @@ impl<'m> Actions<'m> {
             stretch: Some(x.node),
             // A coefficient that moves is not differentiated, so its spring is not conservative.
             work: if is_fixed { Work::Stored } else { Work::Lost },
-            limit: matches!(law, Spring::Hard(..)).then(|| Limit {
-                margin: (one - x.call(Function::Abs) / second).node,
+            limit: matches!(law, Spring::Hard(..)).then(|| Margin {
+                value: (one - x.call(Function::Abs) / second).node,
                 owner: owner.to_owned(),
                 kind,
             }),

@@ -1,6 +1,7 @@
 //! A model to its equations, as expressions of the coordinates. Nothing here knows of tokens.
 
 mod articulated;
+mod articulated_inertia;
 mod dense;
 mod elimination;
 mod energy;
@@ -10,6 +11,7 @@ mod lagrange;
 #[cfg(feature = "files")]
 mod linearisation;
 mod loads;
+mod movement;
 mod newton_euler;
 mod piece;
 mod response;
@@ -24,7 +26,7 @@ mod wrenches;
 pub use routes::{Method, Route, Routes};
 pub use taylor::{Recurrence, Taylor};
 
-use crate::description::{Description, Parameter, PoseLayout, Switch};
+use crate::description::{Description, Limit, Parameter, PoseLayout, Switch};
 use crate::graph::{
     Binary, Depends, Derivative, Expr, Function, Glossary, Graph, Node, Op, Symbol,
 };
@@ -148,16 +150,15 @@ fn equations(
     };
     enter(Role::Energies);
     let energies = [energy::kinetic(&tree, steps), energy::potential(&tree, steps)];
-    let limits = || steps.iter().flatten().filter_map(|action| action.limit.as_ref());
     let each = |stage, node| {
         enter(Role::Bounds);
         graph.step(stage);
         tree.value(node).node
     };
     let holds_time = |expr: &Expr| expr.depends().on(Depends::TIME);
-    let driven = drive_rates(&tree).any(|rate| !rate.is_zero());
+    // A motion that is made of steps has no rate.
+    let driven = drives(&tree).any(|(position, _)| holds_time(&position));
     let mut description = Description {
-        hard_springs: limits().map(|limit| (limit.owner.clone(), limit.kind)).collect(),
         time_dependent: reactions.generalised.iter().any(holds_time),
         kinked: graph.has_kink(),
         conservative: steps.iter().flatten().all(|action| action.work == Work::Stored)
@@ -180,7 +181,7 @@ fn equations(
         (Role::Powers, nodes(powers)),
         (Role::Pose, pose(&tree, steps, &mut description.pose)),
         (Role::Pivots, routes.pivots.clone()),
-        (Role::Margins, limits().map(|limit| each("limit", limit.margin)).collect()),
+        (Role::Margins, margins(&tree, steps, &wrenches, &mut description.limits)),
         (Role::Bounds, model.bounds.iter().map(|bound| each("bound", bound.value)).collect()),
         (Role::Period, model.period.iter().map(|&period| each("period", period)).collect()),
     ];
@@ -211,9 +212,41 @@ fn equations(
     }
 }
 
-fn drive_rates<'g>(tree: &Tree<'g>) -> impl Iterator<Item = Expr<'g>> {
+/// Each prescribed position, and its rate.
+fn drives<'g>(tree: &Tree<'g>) -> impl Iterator<Item = (Expr<'g>, Expr<'g>)> {
     let prescribed = tree.model.joints().filter(|(_, joint)| joint.prescribed().is_some());
-    prescribed.map(|(member, _)| tree.member(member).1).chain(tree.pivot.velocity.parts())
+    let pivot = tree.pivot.position.parts().into_iter().zip(tree.pivot.velocity.parts());
+    prescribed.map(|(member, _)| tree.member(member)).chain(pivot)
+}
+
+/// What must stay positive. `limits` is told what each is.
+fn margins<'g>(
+    tree: &Tree<'g>,
+    steps: &[Vec<Action>],
+    wrenches: &Wrenches<'g>,
+    limits: &mut Vec<(String, Limit)>,
+) -> Vec<Node> {
+    tree.graph.enter(&glossary::AS_WRITTEN);
+    let mut margins = Vec::new();
+    for margin in steps.iter().flatten().filter_map(|action| action.limit.as_ref()) {
+        tree.graph.step("limit");
+        limits.push((margin.owner.clone(), margin.kind));
+        margins.push(tree.value(margin.value));
+    }
+    // A bob's pivot only touches 0 at its hinge, so a step could pass it unawares. This is the
+    // same share, with a sign. A `kinetic` term may give the bob an inertia of its own.
+    let has_plain_bobs = !wrenches.resist_acceleration();
+    for (index, (link, body)) in tree.model.links.iter().zip(&tree.bodies).enumerate() {
+        if has_plain_bobs && body.is_bob && link.extension.is_some() {
+            tree.graph.step("reach");
+            let (reach, extension) = (tree.reach(index), tree.extensions[index].position);
+            limits.push((link.name.clone(), Limit::Reach));
+            margins.push(
+                reach * reach.call(Function::Abs) / (body.length.squared() + extension.squared()),
+            );
+        }
+    }
+    nodes(margins)
 }
 
 fn shaping_parameters(tree: &Tree) -> Vec<usize> {
@@ -278,7 +311,7 @@ fn add_for_runs<'g>(
     let has_kinks =
         tree.piece.is_some_and(|piece| momenta.any(|&(_, node)| piece.locked(node) != node))
             || tree.piece.is_some() && wrenches.resist_acceleration()
-            || drive_rates(tree).any(|rate| rate.depends().on(Depends::PARAMETER));
+            || drives(tree).any(|(_, rate)| rate.depends().on(Depends::PARAMETER));
     if has_kinks || !contacts.is_empty() {
         graph.enter(&glossary::HOLDING);
         quantities.push((Role::Response, nodes(response::response(tree, wrenches))));

@@ -14,7 +14,8 @@
 //! vectors are planar and in fixed axes, not spatial, and the sweeps take absolute angles.
 
 use super::loads::Action;
-use super::tree::{Movement, Tree};
+use super::movement::Movement;
+use super::tree::Tree;
 use super::vector::Vector;
 use super::wrenches::Wrenches;
 use crate::graph::{Expr, Member};

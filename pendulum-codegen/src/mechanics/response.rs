@@ -1,8 +1,8 @@
 //! How a tree gives way to a push at each joint, while any of its joints may be held.
 //!
 //! A joint is the cart's slide, a hinge or an extension. Its input `u` is a force while it is free,
-//! and its own acceleration while it is held. Being linear, the same map takes
-//! impulses to jumps in the rates.
+//! and its own acceleration while it is held. Being linear, the same map takes impulses to jumps in
+//! the rates.
 //!
 //! Source: hybrid dynamics in Featherstone, Rigid Body Dynamics Algorithms, 9.2. There each joint is
 //! of one kind or the other. Here a factor of 1 or 0 chooses at run time, so one program serves all.
@@ -117,9 +117,9 @@ impl<'g> Articulated<'g> {
     /// Lets it slide along `axis`, by the factor `free` and with the input `u`.
     fn release(&mut self, axis: Vector<'g>, (free, u): (Expr<'g>, Expr<'g>)) -> Sliding<'g> {
         let push = Vector::new(self.rows[0].dot(axis), self.rows[1].dot(axis));
-        let (turn, compliance) = (self.b.dot(axis), free / push.dot(axis));
-        let held = free.graph.integer(1) - free;
-        let opening = compliance * (u - self.force.dot(axis)) + held * u;
+        let (turn, mass) = (self.b.dot(axis), push.dot(axis));
+        let (compliance, held) = (free / mass, free.graph.integer(1) - free);
+        let opening = free * (u - self.force.dot(axis)) / mass + held * u;
         let (relief, turn_relief) = (compliance * push, compliance * turn);
         self.rows = [self.rows[0] - relief.x * push, self.rows[1] - relief.y * push];
         self.b = self.b - turn * relief;

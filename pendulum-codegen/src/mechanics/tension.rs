@@ -10,7 +10,8 @@
 //! children at most, and returns angular accelerations, so no rod's length can drift.
 
 use super::elimination::System;
-use super::tree::{Movement, Purpose, Tree};
+use super::movement::Movement;
+use super::tree::{Purpose, Tree};
 use super::vector::Vector;
 use super::wrenches::Wrenches;
 use crate::graph::{Binary, Expr};

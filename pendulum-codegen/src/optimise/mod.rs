@@ -84,7 +84,7 @@ fn signature(role: Role) -> (&'static str, &'static [Input], &'static str) {
         Role::Powers => ("powers", IN_MOTION, "The power of the non-conservative loads, and of the support."),
         Role::Pose => ("pose", AT_STATE, "The pivot, support, hinges, tips, centres of mass, masses and forces."),
         Role::Pivots => ("pivots", AT_STATE, "The pivots of the mass matrix over its diagonal: 0 if it is singular."),
-        Role::Margins => ("margins", AT_STATE, "How far each hard spring is from its limit."),
+        Role::Margins => ("margins", AT_STATE, "How far each hard spring is from its limit, and each bob that extends from its hinge."),
         Role::Bounds => ("bounds", FIXED, "The quantities that may not be negative."),
         Role::Period => ("period", FIXED, "The period of the drive."),
         Role::Switches => ("switches", AT_STATE, "The functions at whose zeros the equations are not smooth."),

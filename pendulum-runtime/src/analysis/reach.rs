@@ -11,7 +11,7 @@
 //!
 //! Source of the second method and its usual rule: the manual of `TSPSEUDO` in `PETSc`.
 
-use super::statics::Statics;
+use super::statics::{Statics, barred};
 use crate::Error;
 use crate::continuation::End;
 use crate::continuation::arclength::{Limit, Next, Node, Problem, Scale, Settings, Start, trace};
@@ -24,6 +24,8 @@ pub const NEAR: f64 = 0.5;
 const STEP: f64 = 0.2;
 /// After a step this short with the least `σ`, Newton's method can finish.
 const STOPPED: f64 = 1e-12;
+/// A move that is well beyond the rounding of a stop.
+const PRESS: f64 = 1e-5;
 /// The factor by which `σ` rises and falls.
 const FACTOR: f64 = 4.0;
 /// The steps in which a stiff constraint settles.
@@ -74,6 +76,12 @@ impl Statics {
                 None => self.relax(guess, newton.max_iterations),
                 Some(sign) => self.release(guess, sign, distance, newton.max_iterations),
             };
+            if sign.is_none()
+                && best.is_err()
+                && self.is_stopped(end.as_ref().map_or(guess, Vector::as_slice))
+            {
+                best = Err(barred());
+            }
             let found = end.and_then(|q| self.solve(q.as_slice(), newton).ok());
             // A mirror image is no nearer, whatever rounding says.
             if let Some(q) = found.filter(|q| self.distance(guess, q) < 0.999 * distance) {
@@ -81,6 +89,14 @@ impl Statics {
             }
         }
         best
+    }
+
+    /// Whether the forces at `q` press a joint against its stop.
+    fn is_stopped(&self, q: &[f64]) -> bool {
+        self.linear(q, &[]).is_ok_and(|Linear { residual, .. }| {
+            let pressed = Vector::from_column_slice(q) - &residual * (PRESS / residual.amax());
+            matches!(self.linear(pressed.as_slice(), &[]), Err(Error::NotApplicable { .. }))
+        })
     }
 
     /// The end of the homotopy that starts with `τ` of this sign, unless it strays beyond `radius`.

@@ -88,8 +88,24 @@ impl BoxSearch {
         require_count("the number of samples", most, 1..=10_000_000, "from 1 to 1e7")?;
         let [from, to] = &self.corners;
         let middle: Vec<_> = from.iter().zip(to).map(|(a, b)| a.midpoint(*b)).collect();
-        let statics = Statics::new(self.system, &middle, &[])?;
-        let [from, middle, to] = [from, &middle, to].map(|q| statics.units.measured(q));
+        let mut statics = Statics::new(self.system.clone(), &middle, &[])?;
+        let found = self.search(&statics, &middle, most)?;
+        if !found.is_empty() || statics.held.is_empty() {
+            return Ok(found);
+        }
+        // What nothing holds in the middle of the box, as on a slack cord, may be caught further out.
+        let count = statics.held.len();
+        for corner in &self.corners {
+            let free = self.system.free_coordinates(self.system.stiffness_near(corner, |_, _| {}));
+            statics.held.retain(|(i, _)| free.contains(i));
+        }
+        if statics.held.len() < count { self.search(&statics, &middle, most) } else { Ok(found) }
+    }
+
+    /// Makes at `most` so many starts.
+    fn search(&self, statics: &Statics, middle: &[f64], most: usize) -> Result<Found, Error> {
+        let [from, to] = &self.corners;
+        let [from, middle, to] = [&from[..], middle, to].map(|q| statics.units.measured(q));
         // A narrow box shows that a length has features finer than its natural scale.
         let scale = |i: usize| match (to[i] - from[i]).abs() {
             width if width > 0.0 && !statics.is_angle(i) => width.min(1.0),

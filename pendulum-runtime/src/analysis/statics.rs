@@ -76,9 +76,7 @@ impl Statics {
         let measure = |q: &Vector, step: &Vector| self.size(q.as_slice(), step);
         let found = newton.solve(&mut equations, &measure, Vector::from_column_slice(guess));
         let mut q = found.map_err(|error| match error {
-            Error::NoConvergence { .. } if is_barred.get() => {
-                Error::cannot("find an equilibrium", "the search leads a joint beyond its stop")
-            }
+            Error::NoConvergence { .. } if is_barred.get() => barred(),
             other => other,
         })?;
         // A length far below its natural scale, as in a narrow gap, has not yet got its digits.
@@ -150,6 +148,10 @@ impl Statics {
     pub fn angles(&self) -> Vec<usize> {
         (0..self.system.size()).filter(|&i| self.is_angle(i)).collect()
     }
+}
+
+pub fn barred() -> Error {
+    Error::cannot("find an equilibrium", "the search leads a joint beyond its stop")
 }
 
 /// Newton's method for an equilibrium, with enough steps for many turns.

@@ -103,7 +103,7 @@ pub trait Model<const N: usize>: Sized {
     /// # Errors
     ///
     /// If a number is not finite, a mass or inertia is negative, a hard spring is past its limit,
-    /// or the mass matrix is singular. The error names the parameter or the link.
+    /// a bob is at or past its hinge, or the mass matrix is singular. The error names the parameter or the link.
     fn check(&self, t: Self::Real, state: &State<Self::Real, N>) -> Result<(), Error> {
         instance(self).check(t, [state.q, state.v].as_flattened(), Scope::Mass)
     }

@@ -59,7 +59,7 @@ pub struct Block<R> {
     /// The acceleration of each coordinate at each stage.
     pub a: Vec<[Row<R>; END]>,
     pub constants: Vec<Row<R>>,
-    /// Empty unless hard springs need them.
+    /// Empty unless the margins need them.
     pub parameters: Vec<Row<R>>,
     pub t: Row<R>,
     /// The start of the last trial, and its length with its sign.

@@ -21,6 +21,8 @@ pub struct Samples<R, const N: usize> {
     pub(super) states: Vec<State<R, N>>,
     /// Those at the start.
     pub(super) parameters: Vec<R>,
+    /// Each row that stands at a jump, with a time and the parameters from its own side of it.
+    pub(super) sides: Vec<(usize, R, Vec<R>)>,
     /// Each parameter that changes, with its value at each time.
     pub(super) controls: Vec<(&'static str, Vec<R>)>,
 }
@@ -53,11 +55,14 @@ impl<R: Real, const N: usize> Samples<R, N> {
         let index = |control: &(&str, _)| description.parameter_index(control.0);
         let controlled = self.controls.iter().map(index).collect::<Result<Vec<_>, _>>()?;
         let (mut parameters, mut rows) = (self.parameters.clone(), Vec::new());
+        let mut sides = self.sides.iter().peekable();
         for (row, (&t, state)) in self.times.iter().zip(&self.states).enumerate() {
             for (&index, (_, values)) in controlled.iter().zip(&self.controls) {
                 parameters[index] = values[row];
             }
-            rows.push(link_values::<M::Equations, N>(&parameters, t, state)?);
+            let side = sides.next_if(|side| side.0 == row);
+            let (t, parameters) = side.map_or((t, &parameters), |(_, t, own)| (*t, own));
+            rows.push(link_values::<M::Equations, N>(parameters, t, state)?);
         }
         let names = description.links.iter().flat_map(|link| {
             LINK_COLUMNS.iter().map(move |column| format!("{}.{column}", link.name))

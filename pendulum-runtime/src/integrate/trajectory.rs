@@ -5,8 +5,8 @@ use alloc::vec::Vec;
 use super::samples::{Samples, table};
 use super::{EnergyBalance, Hit, Statistics, Summary};
 use crate::model::{Description, Fixed};
-use crate::ode::Step;
 use crate::ode::run::{Crossing, Record, Sink};
+use crate::ode::{Step, shortest_step};
 use crate::settings::{debug_summary, require, require_finite};
 use crate::table::Table;
 use crate::{Equations, Error, Model, Real, State};
@@ -194,7 +194,26 @@ impl<R: Real, const N: usize> Trajectory<R, N> {
     fn samples(&self, times: Vec<R>, states: Vec<State<R, N>>) -> Samples<R, N> {
         let (description, controls) = (self.description(), self.record.controls(&times));
         let parameters = self.parameters_at(self.start_time()).unwrap_or_default().to_vec();
-        Samples { description, times, states, parameters, controls }
+        let sides = if description.driven { self.sides(&times) } else { Vec::new() };
+        Samples { description, times, states, parameters, sides, controls }
+    }
+
+    /// At a jolt, the prescribed rates must be those that go with the state: see `Samples::sides`.
+    fn sides(&self, times: &[R]) -> Vec<(usize, R, Vec<R>)> {
+        let (start, own) = (self.start_time(), self.times());
+        let forward = if self.end_time() < start { -R::ONE } else { R::ONE };
+        let side = |(row, &t): (usize, &R)| {
+            let way = forward * R::from_f32(4.0) * shortest_step(t.abs().max(start.abs()));
+            let near = &own[own.partition_point(|&time| forward * (time - (t - way)) < R::ZERO)..];
+            let pairs =
+                near.windows(2).take_while(|pair| forward * (pair[0] - (t + way)) <= R::ZERO);
+            let jump = pairs.filter(|pair| pair[0] == pair[1]).last()?[0];
+            let is_after = forward * (t - jump) >= R::ZERO && times.get(row + 1) != Some(&t);
+            let time = if is_after { jump + way } else { jump - way };
+            let parameters = self.parameters_at(time).or_else(|_| self.parameters_at(t));
+            Some((row, time, parameters.ok()?.to_vec()))
+        };
+        times.iter().enumerate().filter_map(side).collect()
     }
 
     /// One row for each of the [`times`](Self::times).

@@ -1,6 +1,6 @@
 //! Finds out why a model has no answer at a state.
 
-use super::{Arguments, Bound, Description, Kernels};
+use super::{Arguments, Bound, Description, Kernels, Limit};
 use crate::settings::require_finite;
 use crate::{Error, Real};
 
@@ -11,11 +11,11 @@ type Checked = Result<(), Error>;
 pub enum Scope {
     /// The parameters are finite, and no mass or the like is negative.
     Parameters,
-    /// The time and the state are finite, and no hard spring is past its limit.
+    /// The time and the state are finite, and no [`Limit`] is passed.
     Forces,
     /// The mass matrix is regular.
     Mass,
-    /// Neither a spring's limit nor a singular mass matrix is near. Steps die out just short of them.
+    /// Neither a limit nor a singular mass matrix is near. Steps die out just short of them.
     Neighbourhood,
 }
 
@@ -32,16 +32,26 @@ pub fn check<R: Real, E: Kernels>(kernels: &E, at: Arguments<'_, R>, scope: Scop
     description.check_finite("position", at.t, at.q)?;
     description.check_finite("rate", at.t, at.v)?;
     let near = if scope == Scope::Neighbourhood { R::EPSILON.sqrt() } else { R::ZERO };
-    if let Some(index) = kernels.margins(at).as_ref().iter().position(|&margin| margin <= near) {
-        let (link, spring) = description.hard_springs[index];
-        return Err(Error::SpringLimit { link, spring, t: at.t.to_f64() });
+    // A pivot that should be 0 comes out as a few roundings, and a bob's margin is its pivot.
+    let smallest = near.max(epsilon * R::from_f32(16.0));
+    let is_passed = |&(&margin, &(_, limit)): &(&R, &_)| {
+        margin <= if limit == Limit::Reach { smallest } else { near }
+    };
+    let margins = kernels.margins(at);
+    if let Some((_, &(link, limit))) =
+        margins.as_ref().iter().zip(description.limits).find(is_passed)
+    {
+        let t = at.t.to_f64();
+        return Err(match limit {
+            Limit::Spring => Error::SpringLimit { link, spring: "spring", t },
+            Limit::Restraint => Error::SpringLimit { link, spring: "restraint", t },
+            Limit::Reach => Error::BobAtHinge { link, t },
+        });
     }
     if scope == Scope::Forces {
         return Ok(());
     }
-    // A pivot that should be 0 comes out as a few roundings. Elimination runs from the last
-    // coordinate, so the last bad pivot is the cause of the others.
-    let smallest = near.max(epsilon * R::from_f32(16.0));
+    // Elimination runs from the last coordinate, so the last bad pivot is the cause of the others.
     let is_bad = |&pivot: &R| pivot <= smallest || !pivot.is_finite();
     let Some(index) = kernels.pivots(at).as_ref().iter().rposition(is_bad) else { return Ok(()) };
     let coordinate = description.coordinate_names[index];

@@ -26,8 +26,8 @@ pub struct Description {
     pub kinked: bool,
     /// What each value of `Kernels::bounds` is.
     pub bounds: &'static [Bound],
-    /// The link, or `cart`, and the kind of spring, for each value of `Kernels::margins`.
-    pub hard_springs: &'static [(&'static str, &'static str)],
+    /// The owner and the kind of each value of `Kernels::margins`.
+    pub limits: &'static [(&'static str, Limit)],
     pub pose: PoseLayout,
     /// Where the equations are not smooth. A switch comes after those within its argument.
     pub switches: &'static [Switch],
@@ -131,6 +131,17 @@ pub enum Switch {
     Moving,
     /// It is under a root, so it may touch 0 but not pass it.
     Touch,
+}
+
+/// What ends where a margin reaches 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Limit {
+    /// The travel of a joint's hard spring.
+    Spring,
+    /// That of a restraint's.
+    Restraint,
+    /// The way from a bob that extends to its hinge.
+    Reach,
 }
 
 /// A joint with dry friction or stops.

@@ -9,7 +9,7 @@ use pendulum_codegen::__private::{Binary, Body, Elementary, Input, Module, Opera
 
 use super::{
     Arguments, Bound, Contact, CoordinateKind, Description, Dynamic, Expansion, Instance, Kernels,
-    Link, PoseLayout, Switch, from_products, recur,
+    Limit, Link, PoseLayout, Switch, from_products, recur,
 };
 use crate::Scalar;
 use crate::scalar::{Isa, Single};
@@ -290,7 +290,11 @@ fn describe(module: &Module) -> &'static Description {
             name: text(name),
             strict,
         }),
-        hard_springs: list(&model.hard_springs, |(owner, kind)| (text(owner), *kind)),
+        limits: list(&model.limits, |(owner, kind)| match kind {
+            compiler::Limit::Spring => (text(owner), Limit::Spring),
+            compiler::Limit::Restraint => (text(owner), Limit::Restraint),
+            compiler::Limit::Reach => (text(owner), Limit::Reach),
+        }),
         pose: PoseLayout { pivot, support, hinges, tips, centres, masses, slides, limits, arrows },
         switches: list(&model.switches, |switch| match switch {
             compiler::Switch::Timed => Switch::Timed,

@@ -180,7 +180,7 @@ impl<R: Real, S: Size> Symplectic<R, S> {
     }
 }
 
-/// Not finite where a hard spring is past its limit.
+/// Not finite past a `Limit`.
 fn momenta<E: Kernels>(
     system: &Dynamics<E>,
     t: E::Real,

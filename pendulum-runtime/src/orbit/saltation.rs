@@ -8,7 +8,7 @@
 
 use super::variational::Variational;
 use crate::model::{Arguments, First, Instance, Kernel, Kernels, Pose, Switch, fixed};
-use crate::numerics::largest;
+use crate::numerics::{largest, scattered};
 use crate::ode::{Arrival, Jump, Piecewise, SecondOrder, is_same_side};
 use crate::scalar::Interval;
 use crate::{Dual, Error, Scalar};
@@ -83,7 +83,7 @@ impl Piecewise<f64> for Variational<'_> {
         let Arrival { t, ahead, .. } = arrival;
         for (kind, then) in [(Switch::Timed, t + ahead), (Switch::Moving, t)] {
             if let Some(sides) = self.new_sides(kind, then, y) {
-                self.require_continuity(&sides, t, y)?;
+                self.require_continuity(kind, &sides, t, y)?;
                 self.cross(&sides, [t, then], y);
             }
         }
@@ -110,27 +110,42 @@ impl Variational<'_> {
             .map_or(Vec::new(), |piece| piece.switches.call(Arguments::new(parameters, t, x)))
     }
 
-    /// Fails if the motion's own state would jump on taking these sides.
-    fn require_continuity(&self, sides: &[f64], t: f64, y: &[f64]) -> Result<(), Error> {
+    /// Fails if the motion's own state, or one beside it, would jump on taking these sides.
+    fn require_continuity(
+        &self,
+        kind: Switch,
+        sides: &[f64],
+        t: f64,
+        y: &[f64],
+    ) -> Result<(), Error> {
         let (description, t, x) = (self.description(), self.time(t), self.state(y));
         let Some(piece) = self.piece().filter(|_| description.may_jump()) else {
             return Ok(());
         };
-        let (n, mut moving) = (description.size(), fixed(&x));
+        let (n, mut moving, mut shifted) = (description.size(), fixed(&x), fixed(&x));
         (n..2 * n).for_each(|i| moving[i].slope = self.units[i]);
+        // A jolt along the links leaves them at rest, but not their neighbours. Those meet a switch
+        // in time at the same instant, so their momenta can be compared too.
+        if kind == Switch::Timed {
+            (0..n).for_each(|i| shifted[i].slope = scattered(i) * self.units[i]);
+        }
         let [before, after] = [&self.sides, sides].map(|sides| {
             let parameters = self.parameters(sides, None);
             let values: Vec<_> = parameters.iter().map(|parameter| parameter.value).collect();
             let pose = piece.pose.call(Arguments::new(&values, t, &x));
             let tips = Pose::new(&pose, description).tips.as_flattened().to_vec();
-            (piece.momenta.call(Arguments::new(&parameters, Dual::fixed(t), &moving)), tips)
+            let momenta = |x| piece.momenta.call(Arguments::new(&parameters, Dual::fixed(t), x));
+            (momenta(&moving), tips, momenta(&shifted))
         });
-        // The slope of a momentum is its size at the natural rates.
-        let jolts = |(a, b): (&First, &First)| {
-            (a.value - b.value).abs() > 1e-7 * (a.value.abs() + a.slope.abs())
+        let jolts = |i: usize| {
+            // The slope of a momentum along the rates is its size at the natural ones.
+            let size = before.0[i].value.abs() + before.0[i].slope.abs();
+            let (a, b) = (before.2[i], after.2[i]);
+            (a.value - b.value).abs() > 1e-7 * size
+                || (a.slope - b.slope).abs() > 1e-7 * (size + a.slope.abs())
         };
         let gap = largest(before.1.iter().zip(&after.1).map(|(a, b)| a - b));
-        if before.0.iter().zip(&after.0).any(jolts) || gap > 1e-7 * largest(before.1) {
+        if (0..n).any(jolts) || gap > 1e-7 * largest(before.1) {
             let reason = "a kink in a prescribed motion or a `kinetic` term makes the rates jump, which only runs and ensembles follow";
             return Err(
                 Error::cannot("follow the variations of the motion", reason).shown_by("t", None, t)

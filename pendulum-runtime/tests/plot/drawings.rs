@@ -2,11 +2,11 @@
 
 use std::f64::consts::{FRAC_PI_2, PI};
 
-use pendulum_runtime::plot::{Color, Marker, Series};
+use pendulum_runtime::plot::{Animation, Color, Marker, Series};
 use pendulum_runtime::prelude::*;
 
 use crate::models::{Crane, Pushed};
-use crate::picture::{Picture, assert_dots};
+use crate::picture::{Picture, assert_dots, scratch};
 
 #[test]
 fn bobs_are_drawn_to_scale_on_the_axes() {
@@ -94,6 +94,14 @@ fn forces_can_be_left_out() {
     let bare = Picture::of(&drawn(3.0).without_forces());
     assert!(bare.find(Color::RED).is_empty());
     assert!(bare == Picture::of(&drawn(-3.0).without_forces()), "the arrow still takes room");
+
+    let model = Pushed { push: 3.0, ..Pushed::default() };
+    let run = model.simulate(State::default(), 0.0, 1.0).run().unwrap();
+    let has_arrow = |film: Animation| {
+        film.frames(2).save(scratch("film.html")).unwrap();
+        std::fs::read_to_string(scratch("film.html")).unwrap().contains(&Color::RED.to_string())
+    };
+    assert!(has_arrow(run.animate(&model)) && !has_arrow(run.animate(&model).without_forces()));
 }
 
 #[test]

@@ -47,9 +47,112 @@ fn a_load_that_is_hoisted_into_its_hinge_is_an_error_that_names_it() {
     let failure = Pendulum::default().simulate(State::at_rest([0.1]), 0.0, 3.0).run().unwrap_err();
     let is_named = matches!(
         failure.cause,
-        Error::SingularMassMatrix { coordinate: "cable", t, .. } if (t - 2.0).abs() < 1e-3
+        Error::BobAtHinge { link: "cable", t, .. } if (t - 2.0).abs() < 1e-3
     );
     assert!(is_named, "{failure}");
+}
+
+#[test]
+fn a_bob_cannot_fall_straight_through_its_hinge() {
+    pendulum! { root: l1 { extension: { stops: { max: 0 } } } }
+    pendulum! { struct Hoist; root: l1 { extension: -t / 2 } }
+    let start = State::at_rest([PI, 0.0]);
+    let failure = Pendulum::default().simulate(start, 0.0, 2.0).run().unwrap_err();
+    let fall = (2.0 / G).sqrt();
+    assert!(
+        matches!(failure.cause, Error::BobAtHinge { t, .. } if (t - fall).abs() < 1e-6),
+        "{failure}"
+    );
+    let mut members = [State::default(); 3];
+    let report = Hoist::default().ensemble(&mut members).advance(0.0, 3.0).unwrap_err();
+    assert!(report.to_string().contains("(and 2 more): the bob of `l1`"), "{report}");
+}
+
+#[test]
+fn a_soft_spring_has_no_rest_with_its_bob_at_the_hinge() {
+    pendulum! { params: { k: 1 }; root: l1 { extension: { spring: k } }; force: { on: l1, x: 2 } }
+    for k in [1.0, 2.0, 3.0, 5.0, 9.0] {
+        let (model, expected) =
+            (Pendulum { k, ..Pendulum::default() }, [2_f64.atan2(G), G.hypot(2.0) / k]);
+        for angle in [0.0, 0.01, 0.3, 1.0] {
+            let rest = model.equilibrium(State::at_rest([angle, 0.0])).run().unwrap();
+            assert_close("the rest", &rest.state.q, &expected, 1e-10);
+        }
+        let all = model.equilibria([-2.0, -1.5], [2.0, 12.0]).run().unwrap();
+        assert_eq!(all.points().len(), 1, "{all:?}");
+        assert_close("the only rest", &all.points()[0].state.q, &expected, 1e-10);
+    }
+    let branch = Pendulum::default().continuation("k", 2.0, 30.0).run().unwrap();
+    assert_close(
+        "the end",
+        &branch.points().last().unwrap().state.q[1..],
+        &[G.hypot(2.0) / 30.0],
+        1e-10,
+    );
+}
+
+#[test]
+fn a_cord_that_is_slack_in_the_middle_of_the_box_still_has_its_rest() {
+    pendulum! { root: l1 { angle: 0, extension: { force: -100 * max(l1.extension, 0) } } }
+    let all = Pendulum::default().equilibria([-0.9], [0.5]).run().unwrap();
+    let rests: Vec<_> = all.points().iter().map(|point| point.state.q[0]).collect();
+    assert_close("the rests", &rests, &[G / 100.0], 1e-12);
+}
+
+#[test]
+fn a_search_that_pulls_on_a_tether_names_the_stop() {
+    pendulum! { root: l1 { extension: { stops: { max: 0 } } } }
+    let error = Pendulum::default().equilibrium(State::default()).run().unwrap_err();
+    assert!(error.to_string().contains("beyond its stop"), "{error}");
+}
+
+#[test]
+fn a_prescribed_step_is_a_gap() {
+    pendulum! { struct Swing; root: l1 { extension: 0.1 * sign(t - 0.5) } }
+    pendulum! { struct Shifted; pivot: { x: sign(t - 0.5) }; root: l1 }
+    let start = State::at_rest([0.5]);
+    let swing = Swing::default().simulate(start, 0.0, 1.0).run().unwrap_err().cause;
+    for error in [swing, Shifted::default().simulate(start, 0.0, 1.0).run().unwrap_err().cause] {
+        assert!(matches!(error, Error::PositionJump { .. }), "{error}");
+    }
+}
+
+#[test]
+fn a_jolt_that_only_the_variations_feel_is_refused_too() {
+    pendulum! { struct Hoisted; period: 1; root: l1 { extension: 0.1 * abs(sin(pi * t)) }; children: [l2] }
+    pendulum! { struct Bounced; period: 1; pivot: { y: 0.1 * abs(sin(pi * t)) }; root: l1 { damper: 0.1 } }
+    for error in [
+        Hoisted::default().periodic_orbit(State::default(), 1.0).run().unwrap_err().to_string(),
+        Bounced::default().periodic_orbit(State::default(), 1.0).run().unwrap_err().to_string(),
+        Bounced::default().lyapunov(State::default(), 0.0, 9.0).run().unwrap_err().to_string(),
+    ] {
+        assert!(error.contains("makes the rates jump"), "{error}");
+    }
+}
+
+#[test]
+fn the_rows_at_a_jolt_have_the_velocities_of_their_own_sides() {
+    pendulum! {
+        params: { u: 0.2, t0: 1 };
+        root: l1 { extension: -u * max(t - t0, 0) };
+        children: [l2 { extension: { spring: 50 } }];
+    }
+    let start = State::at_rest([0.0, 0.0, G / 50.0]);
+    let mut model = Pendulum { u: 0.0, ..Pendulum::default() };
+    let controlled = model.simulate(start, 0.0, 2.0).control(&mut model, 1.0, |model, t, _| {
+        (model.u, model.t0) = (0.2 * t.min(1.0), 1.0);
+    });
+    for run in
+        [Pendulum::default().simulate(start, 0.0, 2.0).run().unwrap(), controlled.run().unwrap()]
+    {
+        // The spring passes no impulse on to the lower bob.
+        let row = run.times().windows(2).position(|pair| pair[0] == pair[1]).unwrap();
+        let table = run.table_with_links(&model).unwrap();
+        let speeds = ["l1.vy", "l2.vy"].map(|name| &table.numbers(name).unwrap()[row..=row + 1]);
+        assert_close("speeds", &speeds.concat(), &[0.0, 0.2, 0.0, 0.0], 1e-9);
+        let table = run.sample(0.5).unwrap().table_with_links(&model).unwrap();
+        assert!(table.numbers("l2.vy").unwrap()[2].abs() < 1e-9, "{table:?}");
+    }
 }
 
 #[test]

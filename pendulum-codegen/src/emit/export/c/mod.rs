@@ -4,7 +4,7 @@ mod kernel;
 
 use super::spelling::{is_among, snake_case};
 use super::{
-    Fault, bound_faults, fill, functions, indented, introduction, list, plain, spring_faults,
+    Fault, bound_faults, fill, functions, indented, introduction, limit_faults, list, plain,
 };
 use crate::emit::code::{arguments, is_taken};
 use crate::emit::identifiers::Identifiers;
@@ -40,8 +40,10 @@ pub fn header(module: &Module) -> String {
     }
     let [parameters, coordinates] =
         [("p", model.parameter_names()), ("q", model.coordinate_names())].map(|(kind, names)| {
-            let names: Vec<_> =
-                names.iter().map(|name| format!("{prefix}_{kind}_{name}")).collect();
+            let names: Vec<_> = names
+                .iter()
+                .map(|name| format!("{prefix}_{kind}_{name}").replace('.', "_"))
+                .collect();
             globals.claim_all(&names.iter().map(String::as_str).collect::<Vec<_>>())
         });
     let (real, suffix) = if model.single_precision { ("float", "f") } else { ("double", "") };
@@ -92,7 +94,7 @@ pub fn header(module: &Module) -> String {
             ("intermediates", &module[Role::Intermediates].length()),
             ("columns", &indented("    ", columns.into_iter().flatten())),
             ("bounds", &file.check(module.function(Role::Bounds), bound_faults(model))),
-            ("springs", &file.check(module.function(Role::Margins), spring_faults(model))),
+            ("limits", &file.check(module.function(Role::Margins), limit_faults(model))),
             ("epsilon", &file.literal(epsilon)),
             ("pose length", &module[Role::Pose].length()),
             ("first tip", &model.pose.tips),
