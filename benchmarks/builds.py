@@ -25,6 +25,13 @@ ROPE = """
     params: { c: 100, b: 1 };
     chain: [l[1..=256] { com: l[i] / 2, inertia: m[i] * l[i]^2 / 12, spring: c, damper: b }]
 """
+ELASTIC_ROPE = """
+    params: { c: 100, b: 1, k: 1e4, d: 1 };
+    chain: [l[1..=100] {
+        com: l[i] / 2, inertia: m[i] * l[i]^2 / 12, spring: c, damper: b,
+        extension: { spring: k, damper: d },
+    }]
+"""
 
 
 class Build(NamedTuple):

@@ -142,13 +142,14 @@ def diagrams() -> None:
 
 
 def build_times(accel_rows: list[Row]) -> None:
-    from builds import ACCELERATIONS, ROPE, SIMULATION, build, chain
+    from builds import ACCELERATIONS, ELASTIC_ROPE, ROPE, SIMULATION, build, chain
 
     lines = []
     for name, body, call, commands in [
         ("chain20, accelerations", chain(20), ACCELERATIONS, ["build --release"]),
         ("chain100, simulate", chain(100), SIMULATION, ["check", "build", "build --release"]),
         ("rope256, simulate", ROPE, SIMULATION, ["build", "build --release"]),
+        ("elastic rope100, simulate", ELASTIC_ROPE, SIMULATION, ["build", "build --release"]),
     ]:
         for command in commands:
             wall, cpu, memory = build(body, call, command)
