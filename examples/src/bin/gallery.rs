@@ -6,7 +6,7 @@ use std::path::Path;
 use std::{env, fs, process::Command};
 
 /// The studies in the order of the page, with their headings.
-const STUDIES: [(&str, &str); 20] = [
+const STUDIES: [(&str, &str); 23] = [
     ("dual_double", "The dual double pendulum"),
     ("flip_time", "The flip-time fractal"),
     ("dual_double_chaos", "Order and chaos"),
@@ -21,6 +21,9 @@ const STUDIES: [(&str, &str); 20] = [
     ("kapitza", "Kapitza's pendulum"),
     ("acheson", "Acheson's upside-down chain"),
     ("whipped_rope", "A whipped rope"),
+    ("elastic_rope", "A rope that stretches"),
+    ("elastic", "The elastic pendulum"),
+    ("crane", "A crane that hoists and travels"),
     ("signal_chain", "A signal down a chain"),
     ("lqr", "Balancing on a cart"),
     ("swing_up", "Planning a swing-up"),
