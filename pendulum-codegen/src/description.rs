@@ -25,7 +25,7 @@ pub struct Description {
     /// What each result of `Role::Bounds` is.
     pub bounds: Vec<Bound>,
     /// The owner and the kind of each result of `Role::Margins`.
-    pub limits: Vec<(String, Limit)>,
+    pub barriers: Vec<(String, Barrier)>,
     pub pose: PoseLayout,
     /// What each result of `Role::Switches` is.
     pub switches: Vec<Switch>,
@@ -55,7 +55,7 @@ pub enum Switch {
 
 /// What ends where a margin reaches 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Limit {
+pub enum Barrier {
     /// The travel of a joint's hard spring.
     Spring,
     /// That of a restraint's.

@@ -43,7 +43,7 @@ pub use file::{Error, Language, Mistake, ModelFile};
 #[doc(hidden)]
 pub mod __private {
     pub use crate::description::{
-        Bound, Contact, CoordinateKind, Description, Limit, Link, PoseLayout, Switch,
+        Barrier, Bound, Contact, CoordinateKind, Description, Link, PoseLayout, Switch,
     };
     pub use crate::emit::page::equations;
     pub use crate::expand::{expand_derive, expand_macro};

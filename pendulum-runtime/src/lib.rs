@@ -123,7 +123,7 @@ pub mod prelude {
 pub mod __private {
     pub use crate::compiled::{Expander, Unfinished, from_products, guarded, is_positive};
     pub use crate::model::{
-        Bound, Contact, CoordinateKind, Description, Limit, Link, PoseLayout, Switch,
+        Barrier, Bound, Contact, CoordinateKind, Description, Link, PoseLayout, Switch,
     };
     pub use crate::ode::{Auto, Taylor};
     #[cfg(any(test, feature = "_testing"))]

@@ -178,6 +178,10 @@ fn product<'g>(
     powers.iter().fold(graph.integer(1), |product, &(node, power)| product * atom(node).powi(power))
 }
 
+fn unsigned(expr: Expr) -> Node {
+    if let Op::Neg(x) = expr.op() { x } else { expr.node }
+}
+
 /// Combines two sorted lists entry by entry. A missing entry is `zero`, and zeros are dropped.
 fn merge<T: Copy + PartialEq>(
     left: &[(Node, T)],
@@ -226,8 +230,8 @@ impl<'g> Collector<'g> {
     }
 
     /// Keeps a sum whole, as an atom.
-    pub fn seal(&mut self, node: Node) {
-        self.sealed.insert(node, ());
+    pub fn seal(&mut self, expr: Expr<'g>) {
+        self.sealed.insert(unsigned(expr), ());
     }
 
     /// Lets sines and cosines of `expr` combine, although it holds no coordinate.
@@ -239,7 +243,7 @@ impl<'g> Collector<'g> {
 
     /// Keeps `expr` whole wherever it stands, since it is to have a name.
     pub fn keep_whole(&mut self, expr: Expr<'g>) {
-        self.named.insert(if let Op::Neg(x) = expr.op() { x } else { expr.node }, ());
+        self.named.insert(unsigned(expr), ());
     }
 
     /// The series of `node` itself, if it is one that is kept whole everywhere else.

@@ -31,7 +31,7 @@ type Rules<'g> = (Rule<'g>, Option<Rule<'g>>);
 
 /// One link's entries of the [`Wrenches`], in its own axes.
 #[derive(Clone, Copy)]
-struct Load<'g> {
+struct Wrench<'g> {
     force: Vector<'g>,
     couple: Expr<'g>,
     thrust: Expr<'g>,
@@ -48,7 +48,7 @@ pub fn solve<'g>(tree: &Tree<'g>, loads: &Wrenches<'g>) -> Solution<'g> {
         let (body, turn, carried) = (&tree.bodies[index], &tree.turns[index], inertias[index]);
         let force =
             Vector::new(loads.forces[index].dot(turn.along), loads.forces[index].dot(turn.across));
-        let load = Load { force, couple: loads.couples[index], thrust: loads.thrusts[index] };
+        let load = Wrench { force, couple: loads.couples[index], thrust: loads.thrusts[index] };
         let eliminate = if body.is_bob { eliminate_bob } else { eliminate_body };
         let (response, rule) = eliminate(tree, index, &carried, load);
         rules.push(rule);
@@ -91,7 +91,7 @@ fn eliminate_bob<'g>(
     tree: &Tree<'g>,
     index: usize,
     carried: &ArticulatedInertia<'g>,
-    load: Load<'g>,
+    load: Wrench<'g>,
 ) -> (Response<'g>, Rules<'g>) {
     let (body, suffix, zero) =
         (&tree.bodies[index], &tree.model.links[index].suffix, tree.graph.zero());
@@ -121,7 +121,7 @@ fn eliminate_body<'g>(
     tree: &Tree<'g>,
     index: usize,
     carried: &ArticulatedInertia<'g>,
-    load: Load<'g>,
+    load: Wrench<'g>,
 ) -> (Response<'g>, Rules<'g>) {
     let (body, turn, suffix) =
         (&tree.bodies[index], &tree.turns[index], &tree.model.links[index].suffix);
@@ -168,15 +168,10 @@ fn inward<'g>(tree: &Tree<'g>, index: usize) -> Expr<'g> {
         .named("centripetal", &tree.model.links[index].suffix)
 }
 
-/// `2 ṡ θ̇`, across the link.
-fn coriolis<'g>(slide: Slide<'g>, rate: Expr<'g>) -> Expr<'g> {
-    (slide.rate + slide.rate) * rate
-}
-
 /// The acceleration of a body's origin relative to the hinge, while no unknown adds to it.
 fn sliding<'g>(slide: Slide<'g>, rate: Expr<'g>) -> Vector<'g> {
     let along = slide.prescribed.map(|given| given - slide.position * rate.squared());
-    Vector::new(along.unwrap_or(rate.graph.zero()), coriolis(slide, rate))
+    Vector::new(along.unwrap_or(rate.graph.zero()), slide.coriolis(rate))
 }
 
 /// The accelerations of the links' joints.
@@ -209,7 +204,7 @@ fn substitute<'g>(
             let along =
                 extension.map_or_else(|| hinge.x - (centripetal - given), |rule| -rule.offset);
             let own = Vector::new(along, -(offset + gain.x * along));
-            (own, (own.y - hinge.y - coriolis(slide, rate)) / tree.reach(index), centripetal)
+            (own, (own.y - hinge.y - slide.coriolis(rate)) / tree.reach(index), centripetal)
         } else {
             let alpha = -(offset + gain.x * hinge.x + gain.y * hinge.y);
             let mut own = hinge + sliding(slide, rate);

@@ -12,7 +12,7 @@ pub fn kinetic<'g>(tree: &Tree<'g>, steps: &[Vec<Action>]) -> Expr<'g> {
     for (index, body) in tree.bodies.iter().enumerate() {
         tree.graph.step("kinetic");
         let (turn, tip) = (&tree.turns[index], tree.tips[index].velocity);
-        let centre = if body.is_centred_at_tip() {
+        let centre = if body.is_centred_at_tip {
             tip
         } else {
             let spin = tree.arm(index, body.com).quarter_turned().map(|part| part * turn.rate);
@@ -33,7 +33,7 @@ pub fn gravitational<'g>(tree: &Tree<'g>) -> Expr<'g> {
     let mut mass_height = tree.cart_mass * tree.support.position.y;
     for (index, body) in tree.bodies.iter().enumerate() {
         tree.graph.step("height");
-        mass_height += if body.is_centred_at_tip() {
+        mass_height += if body.is_centred_at_tip {
             body.mass * tree.tips[index].position.y
         } else {
             let (turn, arm) = (&tree.turns[index], tree.arm(index, body.com));

@@ -12,7 +12,7 @@ use super::loads::{Action, Work};
 use super::tree::{Purpose, Tree};
 use super::vector::Vector;
 use crate::graph::{
-    Binary, Collector, Depends, Derivative, Expr, Graph, Member, Node, Op, Series, Symbol,
+    Binary, Collector, Depends, Derivative, Graph, Member, Node, Op, Series, Symbol,
 };
 use crate::model::Model;
 
@@ -127,11 +127,11 @@ fn page_collector<'g>(tree: &Tree<'g>, steps: &[Vec<Action>], written: Node) -> 
         if is_tip && tree.graph.cone(&[value.node], |_| false).len() > LONGEST_UNNAMED_TIP {
             collector.keep_whole(value);
         } else {
-            collector.seal(unsigned(value));
+            collector.seal(value);
         }
     }
     for stretch in actions().filter_map(|action| action.stretch) {
-        collector.seal(unsigned(tree.value(stretch)));
+        collector.seal(tree.value(stretch));
     }
     // Multiplied out, a force along x alone would have two waves for each pair of links.
     for action in actions() {
@@ -151,7 +151,7 @@ fn collector<'g>(tree: &Tree<'g>, written: Node) -> Collector<'g> {
         if original < written
             && matches!(tree.model.graph.op(original), Op::Binary(Binary::Add | Binary::Sub, ..))
         {
-            collector.seal(unsigned(copy));
+            collector.seal(copy);
         }
     }
     // A prescribed motion and its derivatives stand in most terms, so long ones get names.
@@ -172,13 +172,9 @@ fn collector<'g>(tree: &Tree<'g>, written: Node) -> Collector<'g> {
         let points = [(index, tip), (index, body.com)].into_iter();
         for (owner, point) in points.chain(link.parent.map(|parent| (parent, body.attach))) {
             if tree.model.links[owner].extension.is_some() {
-                collector.seal(unsigned(tree.arm(owner, point).x));
+                collector.seal(tree.arm(owner, point).x);
             }
         }
     }
     collector
-}
-
-fn unsigned(expr: Expr) -> Node {
-    if let Op::Neg(x) = expr.op() { x } else { expr.node }
 }

@@ -5,9 +5,9 @@
 
 use super::piece::contact_parameter;
 use super::vector::Vector;
-use crate::description::Limit;
+use crate::description::Barrier;
 use crate::graph::{Depends, Expr, Function, Graph, Member, Node, Symbol, gradient};
-use crate::model::{Contacted, Joint, Link, Load, Model, Spring};
+use crate::model::{Contacted, Joint, Link, Load, Model, Spring, extension_name};
 use crate::syntax::LoadKind;
 
 /// Its nodes are in the model's graph.
@@ -45,7 +45,7 @@ pub enum Work {
 pub struct Margin {
     pub value: Node,
     pub owner: String,
-    pub kind: Limit,
+    pub kind: Barrier,
 }
 
 /// Dry friction at each contact. It slides the way that its rate says, or in a `piece` the way
@@ -110,7 +110,7 @@ impl<'m> Actions<'m> {
     fn joint(&self, member: Member, joint: &Joint, owner: &str) -> Vec<Action> {
         let [rest, damper, force] =
             [joint.rest, joint.damper, joint.force].map(|node| self.graph.expr(node));
-        let spring = joint.spring.map(|law| self.spring(member, rest, law, owner, Limit::Spring));
+        let spring = joint.spring.map(|law| self.spring(member, rest, law, owner, Barrier::Spring));
         spring.into_iter().chain([push(member, force - damper * self.rate(member))]).collect()
     }
 
@@ -126,7 +126,7 @@ impl<'m> Actions<'m> {
     fn link(&self, index: usize, link: &Link) -> Vec<Action> {
         let mut actions = self.joint(Member::Bend(index), &link.hinge, &link.name);
         if let Some(joint) = &link.extension {
-            let owner = format!("{}.extension", link.name);
+            let owner = extension_name(&link.name);
             actions.extend(self.joint(Member::Extension(index), joint, &owner));
         }
         let [drag, along, across, length] =
@@ -164,7 +164,8 @@ impl<'m> Actions<'m> {
             LoadKind::Restraint => {
                 let (owner, x) = (&self.model.links[link].name, Member::X(link));
                 let damping = push(x, -value("damper") * self.rate(x));
-                let spring = |law| self.spring(x, self.graph.zero(), law, owner, Limit::Restraint);
+                let spring =
+                    |law| self.spring(x, self.graph.zero(), law, owner, Barrier::Restraint);
                 return load.spring.map(spring).into_iter().chain([damping]).collect();
             }
             // The forces of these three come from `gradients`.
@@ -214,7 +215,7 @@ impl<'m> Actions<'m> {
         rest: Expr<'m>,
         law: Spring,
         owner: &str,
-        kind: Limit,
+        kind: Barrier,
     ) -> Action {
         let (graph, x) = (self.graph, self.position(member) - rest);
         let (c, second) = match law {

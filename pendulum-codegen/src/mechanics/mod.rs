@@ -26,7 +26,7 @@ mod wrenches;
 pub use routes::{Method, Route, Routes};
 pub use taylor::{Recurrence, Taylor};
 
-use crate::description::{Description, Limit, Parameter, PoseLayout, Switch};
+use crate::description::{Barrier, Description, Parameter, PoseLayout, Switch};
 use crate::graph::{
     Binary, Depends, Derivative, Expr, Function, Glossary, Graph, Node, Op, Symbol,
 };
@@ -181,7 +181,7 @@ fn equations(
         (Role::Powers, nodes(powers)),
         (Role::Pose, pose(&tree, steps, &mut description.pose)),
         (Role::Pivots, routes.pivots.clone()),
-        (Role::Margins, margins(&tree, steps, &wrenches, &mut description.limits)),
+        (Role::Margins, margins(&tree, steps, &wrenches, &mut description.barriers)),
         (Role::Bounds, model.bounds.iter().map(|bound| each("bound", bound.value)).collect()),
         (Role::Period, model.period.iter().map(|&period| each("period", period)).collect()),
     ];
@@ -219,18 +219,18 @@ fn drives<'g>(tree: &Tree<'g>) -> impl Iterator<Item = (Expr<'g>, Expr<'g>)> {
     prescribed.map(|(member, _)| tree.member(member)).chain(pivot)
 }
 
-/// What must stay positive. `limits` is told what each is.
+/// What must stay positive. `barriers` is told what each is.
 fn margins<'g>(
     tree: &Tree<'g>,
     steps: &[Vec<Action>],
     wrenches: &Wrenches<'g>,
-    limits: &mut Vec<(String, Limit)>,
+    barriers: &mut Vec<(String, Barrier)>,
 ) -> Vec<Node> {
     tree.graph.enter(&glossary::AS_WRITTEN);
     let mut margins = Vec::new();
     for margin in steps.iter().flatten().filter_map(|action| action.limit.as_ref()) {
         tree.graph.step("limit");
-        limits.push((margin.owner.clone(), margin.kind));
+        barriers.push((margin.owner.clone(), margin.kind));
         margins.push(tree.value(margin.value));
     }
     // A bob's pivot only touches 0 at its hinge, so a step could pass it unawares. This is the
@@ -240,7 +240,7 @@ fn margins<'g>(
         if has_plain_bobs && body.is_bob && link.extension.is_some() {
             tree.graph.step("reach");
             let (reach, extension) = (tree.reach(index), tree.extensions[index].position);
-            limits.push((link.name.clone(), Limit::Reach));
+            barriers.push((link.name.clone(), Barrier::Reach));
             margins.push(
                 reach * reach.call(Function::Abs) / (body.length.squared() + extension.squared()),
             );
@@ -308,10 +308,11 @@ fn add_for_runs<'g>(
     }
     // The side of a switch can make a momentum jump, and it or a parameter a prescribed rate.
     let mut momenta = steps.iter().flatten().flat_map(|action| &action.momenta);
+    let momenta_jump = tree.piece.is_some_and(|piece| {
+        wrenches.resist_acceleration() || momenta.any(|&(_, node)| piece.locked(node) != node)
+    });
     let has_kinks =
-        tree.piece.is_some_and(|piece| momenta.any(|&(_, node)| piece.locked(node) != node))
-            || tree.piece.is_some() && wrenches.resist_acceleration()
-            || drives(tree).any(|(_, rate)| rate.depends().on(Depends::PARAMETER));
+        momenta_jump || drives(tree).any(|(_, rate)| rate.depends().on(Depends::PARAMETER));
     if has_kinks || !contacts.is_empty() {
         graph.enter(&glossary::HOLDING);
         quantities.push((Role::Response, nodes(response::response(tree, wrenches))));

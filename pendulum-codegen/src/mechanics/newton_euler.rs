@@ -113,7 +113,7 @@ fn sweep<'g>(
         let hinge = link.parent.map_or(support, on_parent).named(hinge_names, &link.suffix);
         let swing =
             (angular[index] * turn.across - inward * turn.along).named(swing_names, &link.suffix);
-        let sliding = Vector::new(extensions[index], (slide.rate + slide.rate) * rate);
+        let sliding = Vector::new(extensions[index], slide.coriolis(rate));
         origins.push(hinge + slide.position * swing + turn.fixed(sliding));
         // The axes of a model with `zero: up` are mirrored.
         let across = swing.quarter_turned();

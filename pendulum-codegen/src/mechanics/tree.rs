@@ -72,14 +72,9 @@ pub struct Body<'g> {
     pub mass: Expr<'g>,
     pub moment: Vector<'g>,
     pub inertia: Expr<'g>,
+    pub is_centred_at_tip: bool,
     /// It is a free, massless rod with a bob, and its children hang from the bob.
     pub is_bob: bool,
-}
-
-impl Body<'_> {
-    pub fn is_centred_at_tip(&self) -> bool {
-        self.com.x == self.length && self.com.y.is_zero()
-    }
 }
 
 pub struct Turn<'g> {
@@ -107,6 +102,13 @@ pub struct Slide<'g> {
     pub rate: Expr<'g>,
     /// Its acceleration, if that is prescribed.
     pub prescribed: Option<Expr<'g>>,
+}
+
+impl<'g> Slide<'g> {
+    /// `2 ṡ θ̇`, across a link that turns at `rate`.
+    pub fn coriolis(self, rate: Expr<'g>) -> Expr<'g> {
+        (self.rate + self.rate) * rate
+    }
 }
 
 impl<'g> Tree<'g> {
@@ -179,7 +181,8 @@ impl<'g> Tree<'g> {
         let [own_mass, length] = [link.mass, link.length].map(|node| self.value(node));
         let [attach, com] =
             [link.attach, link.com].map(|[x, y]| Vector::new(self.value(x), self.value(y)));
-        let (own_inertia, zero) = (self.value(link.inertia), self.graph.zero());
+        let own_inertia = self.value(link.inertia);
+        let is_centred_at_tip = com.x == length && com.y.is_zero();
         let tip = [link.length, self.model.graph.zero().node];
         let weights =
             self.model.loads_on(index, LoadKind::Weight).map(|load| self.value(load.value("mass")));
@@ -197,7 +200,8 @@ impl<'g> Tree<'g> {
                 .named(["first_moment", "first_moment_across"], &link.suffix),
             inertia: (own_inertia + (own_mass * com).dot(com) + weights * length * length)
                 .named("hinge_inertia", &link.suffix),
-            is_bob: com == Vector::new(length, zero)
+            is_centred_at_tip,
+            is_bob: is_centred_at_tip
                 && own_inertia.is_zero()
                 && link.hinge.coordinate().is_some()
                 && children.all(|child| child.attach == tip),

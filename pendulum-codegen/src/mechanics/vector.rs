@@ -4,7 +4,7 @@ use std::ops::{Add, Mul, Sub};
 
 use crate::graph::{Expr, Graph};
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 pub struct Vector<'g> {
     pub x: Expr<'g>,
     pub y: Expr<'g>,

@@ -44,6 +44,11 @@ pub struct Contacted {
     pub contact: Contact,
 }
 
+/// What coordinates and errors call the extension of this link.
+pub fn extension_name(link: &str) -> String {
+    format!("{link}.extension")
+}
+
 impl Link {
     /// Its hinge, and its extension if it has one, with the members that they move.
     pub fn joints(&self, index: usize) -> impl Iterator<Item = (Member, &Joint)> {
@@ -71,7 +76,7 @@ impl Model {
             let (name, suffix) = link.map_or(("cart", "_cart"), |link| (&link.name, &link.suffix));
             let (name, kind) = match member {
                 Member::Cart => (name.into(), CoordinateKind::Position),
-                Member::Extension(_) => (format!("{name}.extension"), CoordinateKind::Extension),
+                Member::Extension(_) => (extension_name(name), CoordinateKind::Extension),
                 _ => (name.into(), angle),
             };
             Coordinate { name, kind, suffix: suffix.into() }
@@ -134,7 +139,7 @@ impl Scope<'_> {
 
     /// The `extension` of the link with this name, unless it has none or that is the number 0.
     pub fn extension(&mut self, properties: &Fields, site: Site, name: &str) -> Option<Joint> {
-        let (value, owner) = (properties.get("extension")?, format!("{name}.extension"));
+        let (value, owner) = (properties.get("extension")?, extension_name(name));
         if let Form::Block(fields) = &value.form {
             return Some(self.joint(fields, site, &owner, "force", None));
         }

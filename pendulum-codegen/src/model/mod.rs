@@ -12,7 +12,7 @@ mod size;
 mod unused;
 mod uses;
 
-pub use joints::{Contacted, Joint, Motion};
+pub use joints::{Contacted, Joint, Motion, extension_name};
 pub use lower::lower;
 pub use scope::is_rust_keyword;
 

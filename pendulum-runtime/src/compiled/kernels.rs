@@ -37,7 +37,7 @@ impl<E: Equations<N>, const N: usize> Kernels for Compiled<E, N> {
     type Piece = Compiled<E::Piece, N>;
     type PerGuard<T: Copy> = E::PerGuard<T>;
 
-    const MAY_HAVE_LIMITS: bool = !E::DESCRIPTION.limits.is_empty();
+    const MAY_HAVE_LIMITS: bool = !E::DESCRIPTION.barriers.is_empty();
     const MAY_SWITCH: bool = E::DESCRIPTION.guards() > 0;
     const MAY_HAVE_CONTACTS: bool = !E::DESCRIPTION.contacts.is_empty();
     const MAY_BE_DRIVEN: bool = E::DESCRIPTION.driven;

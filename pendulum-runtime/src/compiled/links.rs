@@ -8,7 +8,8 @@ use crate::ode::Dynamics;
 use crate::scalar::converted;
 use crate::{Array, Dual, Real, State};
 
-type Points<E, const N: usize> = <E as Equations<N>>::PerLink<[<E as Equations<N>>::Real; 2]>;
+/// An array with one `[x, y]` for each link.
+pub type Points<E, const N: usize> = <E as Equations<N>>::PerLink<[<E as Equations<N>>::Real; 2]>;
 
 pub fn positions<E: Equations<N>, const N: usize>(
     p: &E::Parameters<E::Real>,
@@ -34,26 +35,20 @@ pub fn velocities<E: Equations<N>, const N: usize>(
     converted(tips, [t; 2], |tip| tip.map(|part| part.slope))
 }
 
-/// The accelerations where friction and stops hold what they can.
-fn held_accelerations<E: Equations<N>, const N: usize>(
-    p: &E::Parameters<E::Real>,
-    t: E::Real,
-    state: &State<E::Real, N>,
-) -> [E::Real; N] {
-    let (model, y) = (Instance::new(Compiled::<E, N>(PhantomData), p.as_ref()), [state.q, state.v]);
-    if const { E::DESCRIPTION.contacts.is_empty() } {
-        *Array::of(&model.accelerations_at(t, y.as_flattened()))
-    } else {
-        *Array::of(&Dynamics::held_accelerations(&model, t, y.as_flattened()))
-    }
-}
-
+/// `free` gives the accelerations, and is called only if nothing can hold a joint.
 pub fn hinge_forces<E: Equations<N>, const N: usize>(
     p: &E::Parameters<E::Real>,
     t: E::Real,
     state: &State<E::Real, N>,
+    free: impl FnOnce() -> [E::Real; N],
 ) -> Points<E, N> {
-    let a = held_accelerations::<E, N>(p, t, state);
+    let a = if const { E::DESCRIPTION.contacts.is_empty() } {
+        free()
+    } else {
+        let (model, y) =
+            (Instance::new(Compiled::<E, N>(PhantomData), p.as_ref()), [state.q, state.v]);
+        *Array::of(&Dynamics::held_accelerations(&model, t, y.as_flattened()))
+    };
     let forces = E::hinge_forces(p, t, &state.q, &state.v, &a);
     converted(forces.as_ref().as_chunks().0, [t; 2], |force| force)
 }

@@ -17,6 +17,7 @@ pub use plant::{Plant, StepJacobians};
 pub use prepared::Prepared;
 pub use unfinished::Unfinished;
 
+use self::links::Points;
 use crate::model::Scope;
 use crate::scalar::dispatch;
 use crate::{Error, Real, State};
@@ -24,10 +25,6 @@ use crate::{Error, Real, State};
 /// The array of a model's parameters.
 type Parameters<M, const N: usize> =
     <<M as Model<N>>::Equations as Equations<N>>::Parameters<<M as Model<N>>::Real>;
-
-/// An array with one `[x, y]` for each link.
-type Points<M, const N: usize> =
-    <<M as Model<N>>::Equations as Equations<N>>::PerLink<[<M as Model<N>>::Real; 2]>;
 
 /// A pendulum with `N` coordinates, whose equations of motion are `M(q) a = f(t, q, v)`.
 ///
@@ -164,17 +161,26 @@ pub trait Model<const N: usize>: Sized {
     /// The part that points from the link's tip to its hinge is a rope's tension. A joint at rest
     /// is held by its `friction` or its stop if they can hold it, as in a run. The impulse of an impact
     /// is left out.
-    fn hinge_forces(&self, t: Self::Real, state: &State<Self::Real, N>) -> Points<Self, N> {
-        links::hinge_forces::<Self::Equations, N>(&self.parameters(), t, state)
+    fn hinge_forces(
+        &self,
+        t: Self::Real,
+        state: &State<Self::Real, N>,
+    ) -> Points<Self::Equations, N> {
+        let free = || self.accelerations(t, state);
+        links::hinge_forces::<Self::Equations, N>(&self.parameters(), t, state, free)
     }
 
     /// The position `[x, y]` of each link's tip, in the fixed frame.
-    fn positions(&self, t: Self::Real, state: &State<Self::Real, N>) -> Points<Self, N> {
+    fn positions(&self, t: Self::Real, state: &State<Self::Real, N>) -> Points<Self::Equations, N> {
         links::positions::<Self::Equations, N>(&self.parameters(), t, state)
     }
 
     /// The velocity `[x, y]` of each link's tip, in the fixed frame.
-    fn velocities(&self, t: Self::Real, state: &State<Self::Real, N>) -> Points<Self, N> {
+    fn velocities(
+        &self,
+        t: Self::Real,
+        state: &State<Self::Real, N>,
+    ) -> Points<Self::Equations, N> {
         links::velocities::<Self::Equations, N>(&self.parameters(), t, state)
     }
 

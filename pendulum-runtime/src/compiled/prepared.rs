@@ -15,7 +15,7 @@ pub struct Prepared<E: Equations<N>, const N: usize> {
 }
 
 impl<E: Equations<N>, const N: usize> Prepared<E, N> {
-    pub(super) fn new(parameters: E::Parameters<E::Real>) -> Self {
+    pub(crate) fn new(parameters: E::Parameters<E::Real>) -> Self {
         Self { constants: E::constants(&parameters, E::Real::ZERO), parameters }
     }
 

@@ -23,8 +23,8 @@ pub fn accelerate<E: Kernels>(kernels: &E, block: &mut Block<E::Real>, stage: us
     {
         dispatch(AtAnyAngle(work));
     }
-    if const { E::MAY_HAVE_LIMITS } && !kernels.description().limits.is_empty() {
-        dispatch(Limits(work));
+    if const { E::MAY_HAVE_LIMITS } && !kernels.description().barriers.is_empty() {
+        dispatch(Barriers(work));
     }
 }
 
@@ -118,10 +118,10 @@ impl<E: Kernels> Job for AtAnyAngle<'_, '_, E> {
     }
 }
 
-/// Gives a NaN, which fails the step, to each member that is past a `Limit`.
-struct Limits<'a, 'b, E: Kernels>(&'a mut Evaluation<'b, E>);
+/// Gives a NaN, which fails the step, to each member that is past a `Barrier`.
+struct Barriers<'a, 'b, E: Kernels>(&'a mut Evaluation<'b, E>);
 
-impl<E: Kernels> Job for Limits<'_, '_, E> {
+impl<E: Kernels> Job for Barriers<'_, '_, E> {
     type Output = ();
 
     #[inline(always)]

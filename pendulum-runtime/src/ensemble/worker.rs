@@ -36,7 +36,7 @@ pub struct Worker<'a, 'b, E: Kernels> {
 impl<'a, 'b, R: Real, E: Kernels<Real = R>> Worker<'a, 'b, E> {
     pub fn run(task: &'a Task<'a, E>, batch: Batch<'b, E>) -> Vec<Failure> {
         let (model, description) = (task.model, task.model.description());
-        let parameters = if description.limits.is_empty() { &[] } else { model.parameters() };
+        let parameters = if description.barriers.is_empty() { &[] } else { model.parameters() };
         let rows = [model.constants(), parameters];
         let block = Block::new(description.size(), rows, description.time_dependent);
         let watched = task.until.is_some() || batch.observer.is_some();
@@ -124,10 +124,10 @@ impl<'a, 'b, R: Real, E: Kernels<Real = R>> Worker<'a, 'b, E> {
         let failure = if verdict < R::ZERO {
             Some(self.explain(member, lane))
         } else if stops || t == self.task.to {
-            // No later step will notice that this one ended past a `Limit`.
+            // No later step will notice that this one ended past a `Barrier`.
             let (model, y) = (self.task.model, || Rows::of(self.task.model.kernels.size(), &state));
             let check = || self.model(member).check(t, &y(), Scope::Mass).err();
-            if model.description().limits.is_empty() { None } else { check() }
+            if model.description().barriers.is_empty() { None } else { check() }
         } else if round >= deadline {
             Some(self.explain_budget(member, lane))
         } else {

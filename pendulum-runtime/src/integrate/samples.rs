@@ -8,7 +8,7 @@ use crate::model::Description;
 use crate::scalar::converted;
 use crate::settings::debug_summary;
 use crate::table::Table;
-use crate::{Equations, Error, Model, Real, Scalar, State};
+use crate::{Equations, Error, Model, Prepared, Real, Scalar, State};
 
 /// The columns of each link, in the order of the values in [`Samples::table_with_links`].
 const LINK_COLUMNS: [&str; 7] = ["x", "y", "vx", "vy", "speed", "hinge_force_x", "hinge_force_y"];
@@ -80,8 +80,12 @@ fn link_values<E: Equations<N>, const N: usize>(
     state: &State<E::Real, N>,
 ) -> Result<Vec<E::Real>, Error> {
     let p = converted(parameters, t, |value| value);
-    let points = [links::positions::<E, N>, links::velocities::<E, N>, links::hinge_forces::<E, N>]
-        .map(|of| of(&p, t, state));
+    let free = || Prepared::<E, N>::new(p).accelerations(t, state);
+    let points = [
+        links::positions::<E, N>(&p, t, state),
+        links::velocities::<E, N>(&p, t, state),
+        links::hinge_forces::<E, N>(&p, t, state, free),
+    ];
     let mut values = Vec::new();
     for (i, link) in E::DESCRIPTION.links.iter().enumerate() {
         let [[x, y], [vx, vy], force] = points.each_ref().map(|all| all.as_ref()[i]);

@@ -200,14 +200,15 @@ impl<R: Real, const N: usize> Trajectory<R, N> {
 
     /// At a jolt, the prescribed rates must be those that go with the state: see `Samples::sides`.
     fn sides(&self, times: &[R]) -> Vec<(usize, R, Vec<R>)> {
-        let (start, own) = (self.start_time(), self.times());
+        let start = self.start_time();
+        let jumps = self.times().windows(2).filter(|pair| pair[0] == pair[1]);
+        let jumps: Vec<_> = jumps.map(|pair| pair[0]).collect();
         let forward = if self.end_time() < start { -R::ONE } else { R::ONE };
         let side = |(row, &t): (usize, &R)| {
             let way = forward * R::from_f32(4.0) * shortest_step(t.abs().max(start.abs()));
-            let near = &own[own.partition_point(|&time| forward * (time - (t - way)) < R::ZERO)..];
-            let pairs =
-                near.windows(2).take_while(|pair| forward * (pair[0] - (t + way)) <= R::ZERO);
-            let jump = pairs.filter(|pair| pair[0] == pair[1]).last()?[0];
+            let reached = jumps.partition_point(|&jump| forward * (jump - (t + way)) <= R::ZERO);
+            let &jump =
+                jumps[..reached].last().filter(|&&jump| forward * (jump - (t - way)) >= R::ZERO)?;
             let is_after = forward * (t - jump) >= R::ZERO && times.get(row + 1) != Some(&t);
             let time = if is_after { jump + way } else { jump - way };
             let parameters = self.parameters_at(time).or_else(|_| self.parameters_at(t));

@@ -1,6 +1,6 @@
 //! Finds out why a model has no answer at a state.
 
-use super::{Arguments, Bound, Description, Kernels, Limit};
+use super::{Arguments, Barrier, Bound, Description, Kernels};
 use crate::settings::require_finite;
 use crate::{Error, Real};
 
@@ -11,11 +11,11 @@ type Checked = Result<(), Error>;
 pub enum Scope {
     /// The parameters are finite, and no mass or the like is negative.
     Parameters,
-    /// The time and the state are finite, and no [`Limit`] is passed.
+    /// The time and the state are finite, and no [`Barrier`] is passed.
     Forces,
     /// The mass matrix is regular.
     Mass,
-    /// Neither a limit nor a singular mass matrix is near. Steps die out just short of them.
+    /// Neither a barrier nor a singular mass matrix is near. Steps die out just short of them.
     Neighbourhood,
 }
 
@@ -34,18 +34,18 @@ pub fn check<R: Real, E: Kernels>(kernels: &E, at: Arguments<'_, R>, scope: Scop
     let near = if scope == Scope::Neighbourhood { R::EPSILON.sqrt() } else { R::ZERO };
     // A pivot that should be 0 comes out as a few roundings, and a bob's margin is its pivot.
     let smallest = near.max(epsilon * R::from_f32(16.0));
-    let is_passed = |&(&margin, &(_, limit)): &(&R, &_)| {
-        margin <= if limit == Limit::Reach { smallest } else { near }
+    let is_passed = |&(&margin, &(_, barrier)): &(&R, &_)| {
+        margin <= if barrier == Barrier::Reach { smallest } else { near }
     };
     let margins = kernels.margins(at);
-    if let Some((_, &(link, limit))) =
-        margins.as_ref().iter().zip(description.limits).find(is_passed)
+    if let Some((_, &(link, barrier))) =
+        margins.as_ref().iter().zip(description.barriers).find(is_passed)
     {
         let t = at.t.to_f64();
-        return Err(match limit {
-            Limit::Spring => Error::SpringLimit { link, spring: "spring", t },
-            Limit::Restraint => Error::SpringLimit { link, spring: "restraint", t },
-            Limit::Reach => Error::BobAtHinge { link, t },
+        return Err(match barrier {
+            Barrier::Spring => Error::SpringLimit { link, spring: "spring", t },
+            Barrier::Restraint => Error::SpringLimit { link, spring: "restraint", t },
+            Barrier::Reach => Error::BobAtHinge { link, t },
         });
     }
     if scope == Scope::Forces {

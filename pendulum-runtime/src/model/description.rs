@@ -27,7 +27,7 @@ pub struct Description {
     /// What each value of `Kernels::bounds` is.
     pub bounds: &'static [Bound],
     /// The owner and the kind of each value of `Kernels::margins`.
-    pub limits: &'static [(&'static str, Limit)],
+    pub barriers: &'static [(&'static str, Barrier)],
     pub pose: PoseLayout,
     /// Where the equations are not smooth. A switch comes after those within its argument.
     pub switches: &'static [Switch],
@@ -135,7 +135,7 @@ pub enum Switch {
 
 /// What ends where a margin reaches 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Limit {
+pub enum Barrier {
     /// The travel of a joint's hard spring.
     Spring,
     /// That of a restraint's.

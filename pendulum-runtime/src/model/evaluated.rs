@@ -8,8 +8,8 @@ use pendulum_codegen::__private as compiler;
 use pendulum_codegen::__private::{Binary, Body, Elementary, Input, Module, Operation, Role, Tape};
 
 use super::{
-    Arguments, Bound, Contact, CoordinateKind, Description, Dynamic, Expansion, Instance, Kernels,
-    Limit, Link, PoseLayout, Switch, from_products, recur,
+    Arguments, Barrier, Bound, Contact, CoordinateKind, Description, Dynamic, Expansion, Instance,
+    Kernels, Link, PoseLayout, Switch, from_products, recur,
 };
 use crate::Scalar;
 use crate::scalar::{Isa, Single};
@@ -290,10 +290,10 @@ fn describe(module: &Module) -> &'static Description {
             name: text(name),
             strict,
         }),
-        limits: list(&model.limits, |(owner, kind)| match kind {
-            compiler::Limit::Spring => (text(owner), Limit::Spring),
-            compiler::Limit::Restraint => (text(owner), Limit::Restraint),
-            compiler::Limit::Reach => (text(owner), Limit::Reach),
+        barriers: list(&model.barriers, |(owner, kind)| match kind {
+            compiler::Barrier::Spring => (text(owner), Barrier::Spring),
+            compiler::Barrier::Restraint => (text(owner), Barrier::Restraint),
+            compiler::Barrier::Reach => (text(owner), Barrier::Reach),
         }),
         pose: PoseLayout { pivot, support, hinges, tips, centres, masses, slides, limits, arrows },
         switches: list(&model.switches, |switch| match switch {

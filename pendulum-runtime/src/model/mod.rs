@@ -25,7 +25,7 @@ mod system;
 
 pub use check::{Scope, check};
 pub use coordinate::{Coordinate, CoordinateKind};
-pub use description::{Bound, Contact, Description, Limit, Link, Switch};
+pub use description::{Barrier, Bound, Contact, Description, Link, Switch};
 #[cfg(feature = "_evaluate")]
 pub use evaluated::Evaluated;
 pub use impact::LastBounce;

@@ -180,7 +180,7 @@ impl<R: Real, S: Size> Symplectic<R, S> {
     }
 }
 
-/// Not finite past a `Limit`.
+/// Not finite past a `Barrier`.
 fn momenta<E: Kernels>(
     system: &Dynamics<E>,
     t: E::Real,

@@ -48,10 +48,10 @@ impl<R: Real, E: Kernels<Real = R>> Dynamics<E> {
         Self { model, origin: R::ZERO }
     }
 
-    /// Whether the state is past a `Limit`, where the equations are finite again but meaningless.
+    /// Whether the state is past a `Barrier`, where the equations are finite again but meaningless.
     #[inline(always)]
     pub fn is_past_limit(&self, t: R, y: &[R]) -> bool {
-        !self.model.description().limits.is_empty() && {
+        !self.model.description().barriers.is_empty() && {
             let margins = self.model.kernels.margins(self.model.at(self.time(t), y));
             margins.as_ref().iter().any(|&margin| margin <= R::ZERO)
         }

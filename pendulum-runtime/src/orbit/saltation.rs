@@ -129,18 +129,20 @@ impl Variational<'_> {
         if kind == Switch::Timed {
             (0..n).for_each(|i| shifted[i].slope = scattered(i) * self.units[i]);
         }
+        let momenta =
+            |p: &[First], x: &[First]| piece.momenta.call(Arguments::new(p, Dual::fixed(t), x));
         let [before, after] = [&self.sides, sides].map(|sides| {
             let parameters = self.parameters(sides, None);
             let values: Vec<_> = parameters.iter().map(|parameter| parameter.value).collect();
             let pose = piece.pose.call(Arguments::new(&values, t, &x));
             let tips = Pose::new(&pose, description).tips.as_flattened().to_vec();
-            let momenta = |x| piece.momenta.call(Arguments::new(&parameters, Dual::fixed(t), x));
-            (momenta(&moving), tips, momenta(&shifted))
+            (momenta(&parameters, &shifted), tips)
         });
+        // The slope of a momentum along the rates is its size at the natural ones.
+        let sizes = momenta(&self.parameters(&self.sides, None), &moving);
         let jolts = |i: usize| {
-            // The slope of a momentum along the rates is its size at the natural ones.
-            let size = before.0[i].value.abs() + before.0[i].slope.abs();
-            let (a, b) = (before.2[i], after.2[i]);
+            let (a, b, size) =
+                (before.0[i], after.0[i], sizes[i].value.abs() + sizes[i].slope.abs());
             (a.value - b.value).abs() > 1e-7 * size
                 || (a.slope - b.slope).abs() > 1e-7 * (size + a.slope.abs())
         };

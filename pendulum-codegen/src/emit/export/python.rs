@@ -2,7 +2,8 @@
 
 use super::spelling::{ascii, is_among};
 use super::{
-    Fault, bound_faults, fill, functions, indented, introduction, limit_faults, list, plain, signed,
+    Fault, barrier_faults, bound_faults, fill, functions, indented, introduction, list, plain,
+    signed,
 };
 use crate::emit::code::{Dialect, Names, Printed, argument, arguments, is_taken};
 use crate::emit::identifiers::Identifiers;
@@ -43,7 +44,7 @@ pub fn module(module: &Module) -> String {
             ("end of tips", &(model.pose.tips + 2 * model.links.len())),
             ("libraries", &include_str!("libraries.py.in")),
             ("bounds", &check(module.function(Role::Bounds), bound_faults(model))),
-            ("limits", &check(module.function(Role::Margins), limit_faults(model))),
+            ("barriers", &check(module.function(Role::Margins), barrier_faults(model))),
             ("naming", &indented("# ", plain(&[NAMING]))),
             ("kernels", &functions.join("\n\n")),
         ],

@@ -14,7 +14,7 @@ const INLINE: &str = "#[inline(always)]\n";
 pub fn items(module: &Module, equations: &str) -> String {
     let description = format!(
         "{{
-            use runtime::{{Bound, Contact, CoordinateKind::*, Description, Limit::*, Link, PoseLayout, Switch::*}};
+            use runtime::{{Bound, Contact, CoordinateKind::*, Description, Barrier::*, Link, PoseLayout, Switch::*}};
             &{}
         }}",
         description(&module.description)
@@ -185,7 +185,7 @@ impl Writer {
 /// The table of names and shapes that the runtime reads.
 fn description(description: &Description) -> String {
     let Description { name, sprung_cart, zero_up, time_dependent, conservative, .. } = description;
-    let Description { kinked, bounds, limits, pose, .. } = description;
+    let Description { kinked, bounds, barriers, pose, .. } = description;
     let Description { switches, contacts, bases, abrupt, driven, shaping, periodic, .. } =
         description;
     let bound =
@@ -198,7 +198,7 @@ fn description(description: &Description) -> String {
         "Description {{
             name: {name:?}, coordinate_names: &{:?}, coordinate_kinds: &{:?}, parameters: &{:?},
             links: &[{}], sprung_cart: {sprung_cart:?}, zero_up: {zero_up}, time_dependent: {time_dependent},
-            conservative: {conservative}, kinked: {kinked}, bounds: &[{}], limits: &{limits:?}, pose: {pose:?},
+            conservative: {conservative}, kinked: {kinked}, bounds: &[{}], barriers: &{barriers:?}, pose: {pose:?},
             switches: &{switches:?}, contacts: &{contacts:?}, bases: &{bases:?}, abrupt: {abrupt},
             driven: {driven}, shaping: &{shaping:?}, periodic: &{periodic:?},
             equations: DERIVATION,

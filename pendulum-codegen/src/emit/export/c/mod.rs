@@ -4,7 +4,7 @@ mod kernel;
 
 use super::spelling::{is_among, snake_case};
 use super::{
-    Fault, bound_faults, fill, functions, indented, introduction, limit_faults, list, plain,
+    Fault, barrier_faults, bound_faults, fill, functions, indented, introduction, list, plain,
 };
 use crate::emit::code::{arguments, is_taken};
 use crate::emit::identifiers::Identifiers;
@@ -94,7 +94,7 @@ pub fn header(module: &Module) -> String {
             ("intermediates", &module[Role::Intermediates].length()),
             ("columns", &indented("    ", columns.into_iter().flatten())),
             ("bounds", &file.check(module.function(Role::Bounds), bound_faults(model))),
-            ("limits", &file.check(module.function(Role::Margins), limit_faults(model))),
+            ("barriers", &file.check(module.function(Role::Margins), barrier_faults(model))),
             ("epsilon", &file.literal(epsilon)),
             ("pose length", &module[Role::Pose].length()),
             ("first tip", &model.pose.tips),
