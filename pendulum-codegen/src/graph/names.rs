@@ -6,6 +6,8 @@ use super::{Expr, Graph, Node};
 #[derive(Debug)]
 pub struct Glossary {
     pub equations: &'static str,
+    /// What they gain if a link extends, or has a point off its axis.
+    pub extended: &'static str,
     /// Quantities, with spaces between them, and what they mean.
     pub meanings: &'static [(&'static str, &'static str)],
     /// Those of the algorithms that it calls.
@@ -13,7 +15,7 @@ pub struct Glossary {
 }
 
 impl Glossary {
-    pub const EMPTY: Self = Self { equations: "", meanings: &[], parts: &[] };
+    pub const EMPTY: Self = Self { equations: "", extended: "", meanings: &[], parts: &[] };
 
     pub fn meaning(&self, quantity: &str) -> Option<&'static str> {
         let own = self.meanings.iter().find(|entry| entry.0.split(' ').any(|q| q == quantity));

@@ -49,6 +49,7 @@ static ELIMINATION: Glossary = Glossary {
 #[rustfmt::skip]
 pub static MASS_MATRIX: Glossary = Glossary {
     equations: "M[i][j] = d2T / (d omega_i d omega_j), with the kinetic energy T.",
+    extended: "A suffix that ends in _s is that of the link's extension.",
     meanings: &[
         ("mass", "with two suffixes, that entry of M; with one, the link's mass"),
         ("inertia coupling", "a constant coefficient in an entry of M, on or off the diagonal"),
@@ -64,6 +65,7 @@ The Euler-Lagrange equations are M alpha = forcing. From the last row k up, each
     factor_i_k = M[i][k] / pivot_k
 times row k, on both sides. Then, from the first row down,
     alpha_k = reduced_k / pivot_k - sum(factor_i_k alpha_i).",
+    extended: "A suffix that ends in _s is that of the link's extension.",
     meanings: &[
         ("forcing", "the coordinate's entry of f: loads, gravity, centrifugal and Coriolis terms"),
         ("weight", "a constant coefficient in f, as that of gravity is"),
@@ -83,6 +85,7 @@ The rows are eliminated from the ends inward, and the tensions follow on the way
     l_i alpha_i = (drift_i - drift_p) . n - sway_i tension_p + sum(sway_c tension_c)
         - sum(w_p sin(angle_s - angle_i) tension_s).
 For a root, w_p is 0, and drift_p is the pivot's acceleration plus g upward.",
+    extended: "",
     meanings: &[
         ("lightest", "the least mass of a bob"),
         ("heaviest", "the greatest mass of a bob"),
@@ -113,6 +116,13 @@ outward, where h holds g upward, a bob on a massless rod then has
     alpha = (across - h_across) / l
 and any other link has
     alpha = -(gain_along h_along + gain_across h_across + offset).",
+    extended: "\
+A link that extends by s has l + s for l, and its body's origin is s along it. first_moment and
+hinge_inertia are about that point, and unless the link is a bob, along and across are its own:
+    along = h_along - s rate^2
+    across = h_across + s alpha + 2 s_rate rate.
+A bob has alpha = (across - h_across - 2 s_rate rate) / (l + s). For either, along gains the
+acceleration of s. If that is free, along is one more unknown, which is eliminated with the link's.",
     meanings: &[
         ("mass_along mass_mixed mass_across", "the entries of the symmetric matrix A"),
         ("bias_along bias_across", "the force that the link needs while h is 0"),
@@ -142,6 +152,12 @@ From the support outward, where motion holds g upward,
 and from the leaves inward,
     force = m motion + first_moment swing - load + sum(force_c)
     moment = (first_moment motion - l load + sum(d force_c)) . n + hinge_inertia angular - couple.",
+    extended: "\
+A link that extends by s has its body's origin at s along it. first_moment, hinge_inertia, l and d
+count from there, and on the right sides motion stands for
+    motion + s swing + s_acceleration e + 2 s_rate rate n.
+Its moment gains s force . n, and its extension needs force . e - thrust.
+A distance across the link adds the same terms as one along it, with n for e and -e for n.",
     meanings: &[
         ("motion_x motion_y", "the acceleration of the link's hinge"),
         ("swing_x swing_y", "the acceleration of the link's points, per metre from its hinge"),
@@ -161,6 +177,11 @@ A link has the unit vector n across it, and each child c is hinged at d along it
     velocity_c = velocity + d spin
     momentum = m velocity + first_moment spin + sum(momentum_c)
     angular_momentum = (first_moment velocity + sum(d momentum_c)) . n + hinge_inertia rate",
+    extended: "\
+A link that extends by s has its body's origin at s along it. first_moment, hinge_inertia and d count
+from there, and on the right sides velocity stands for velocity + s spin + s_rate e, with e along it.
+Its angular_momentum gains s momentum . n, and that of its extension is momentum . e.
+A distance across the link adds the same terms as one along it, with -e for n.",
     meanings: &[
         ("velocity_x velocity_y", "the velocity of the link's hinge"),
         ("spin_x spin_y", "the velocity of the link's points, per metre from its hinge"),
@@ -176,6 +197,7 @@ pub static ENERGIES: Glossary = Glossary {
     equations: "\
 kinetic = sum(m |v|^2 + I rate^2) / 2, at each centre of mass, plus the `kinetic` terms
 potential = g sum(m y), plus the springs and the `potential` terms",
+    extended: "",
     meanings: &[("kinetic", "the energy T"), ("potential", "the energy V")],
     parts: &[],
 };
@@ -194,6 +216,7 @@ acceleration h of its hinge and alpha of its parent, a link and all beyond it ne
 b . h + J alpha + moment. These are summed from the leaves inward, and from the support outward
     the joint's acceleration = opening - compliance (b . h + J alpha).
 With `kinetic` terms, M is factorised instead, with the identity's row for each held joint.",
+    extended: "A free extension is a joint too, which is eliminated just before the hinge of its link.",
     meanings: &[
         ("compliance", "1 / J for a free joint, and 0 for a held one"),
         ("opening", "compliance (u - moment) for a free joint, and u for a held one"),

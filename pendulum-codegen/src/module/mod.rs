@@ -153,7 +153,7 @@ impl Function {
         match &self.body {
             Body::Program(program) => {
                 let parts =
-                    [program.notes.equations, &program.notes.legend.join("\n")].join("\n\n");
+                    [&program.notes.equations[..], &program.notes.legend.join("\n")].join("\n\n");
                 if !parts.trim().is_empty() {
                     paragraphs.push(format!("```text\n{}\n```", parts.trim()));
                 }

@@ -24,7 +24,7 @@ pub struct Program {
 #[derive(Default)]
 pub struct Notes {
     /// Those of its algorithm, as plain text.
-    pub equations: &'static str,
+    pub equations: String,
     /// A line for each kind of quantity that it names.
     pub legend: Vec<String>,
     /// What each result is, if its expression does not say so.

@@ -12,7 +12,7 @@ mod unrolled;
 
 use std::sync::Arc;
 
-use crate::graph::{Depends, Graph, Node, NodeMap, Op, Symbol};
+use crate::graph::{Depends, Glossary, Graph, Node, NodeMap, Op, Symbol};
 use crate::mechanics::{Mechanics, Method, Route};
 use crate::module::program::{Input, Notes, Program};
 use crate::module::{Body, Cost, Function, Module, Role};
@@ -34,7 +34,8 @@ pub fn optimise(mechanics: Mechanics) -> Module {
     let m = &mechanics;
     let (vocabulary, links) = (&Vocabulary::new(&m.description), m.description.links.len());
     let unroll = links <= MOST_UNROLLED_LINKS_ELSEWHERE;
-    let scheduler = Scheduler { graph: &m.graph, vocabulary, unroll };
+    let is_extended = m.description.has("extending") || m.description.off_axis;
+    let scheduler = Scheduler { graph: &m.graph, vocabulary, unroll, is_extended };
     let [constants, accelerations] = scheduler.solver(&m.routes.candidates, links);
     let mut functions = vec![(Role::Constants, constants), (Role::Accelerations, accelerations)];
     for (role, results) in &m.quantities {
@@ -163,6 +164,8 @@ struct Scheduler<'a> {
     graph: &'a Graph,
     vocabulary: &'a Vocabulary,
     unroll: bool,
+    /// Whether the docs need what a glossary has in `extended`.
+    is_extended: bool,
 }
 
 impl Scheduler<'_> {
@@ -200,7 +203,7 @@ impl Scheduler<'_> {
         self.graph.enter(route.method.glossary());
         let mut constants = hot.function(name, summary, inputs, &constants);
         if let Body::Program(program) = &mut constants.body {
-            program.notes.equations = "";
+            program.notes.equations.clear();
         }
         [constants, accelerations]
     }
@@ -236,7 +239,9 @@ impl Scheduler<'_> {
         } else {
             rolled(first)
         };
-        let equations = self.graph.scope().map_or("", |glossary| glossary.equations);
+        let glossary = self.graph.scope().unwrap_or(&Glossary::EMPTY);
+        let extended = if self.is_extended { glossary.extended } else { "" };
+        let equations = [glossary.equations, extended].join("\n").trim_end().to_owned();
         Program {
             cost,
             notes: Box::new(Notes { equations, legend, labels: Vec::new() }),

@@ -71,7 +71,7 @@ pub fn functions(
             (Input::Direction, moving.iter().map(|name| format!("{name}_slope")).collect());
         let inputs = vec![scheduler.inputs_after(&values).swap_remove(0), direction];
         let mut program = scheduler.program(&results, &given, true);
-        program.notes.equations = "";
+        program.notes.equations.clear();
         let (name, _, summary) = signature(role);
         functions.push((role, Function { name, summary, inputs, body: Body::Program(program) }));
     }

@@ -16,9 +16,11 @@ fn page(body: &str) -> String {
 
 #[test]
 fn the_glossary_of_each_algorithm_holds_all_its_names() {
-    for seed in 0..60 {
+    for seed in 0..90 {
         let rng = &mut Rng::with_seed(seed);
-        let features = [Features::Bobs, Features::LoadedBobs, Features::All][rng.usize(..3)];
+        let rigid = [Features::Bobs, Features::LoadedBobs, Features::All];
+        let extending = [Features::ExtendingBobs, Features::Extending, Features::Extending];
+        let features = if seed < 60 { rigid } else { extending }[rng.usize(..3)];
         let held = if seed % 2 == 0 { "root: held { friction: 1 };" } else { "" };
         let text = format!("{held} {}", body(rng.usize(1..=12), features, rng));
         let whole = mechanics::derive(&check(&text).model);
@@ -39,6 +41,17 @@ fn the_glossary_of_each_algorithm_holds_all_its_names() {
                     assert!(meaning.is_some(), "{name:?} in\n{text}");
                 }
             }
+        }
+    }
+}
+
+#[test]
+fn the_docs_of_an_algorithm_speak_of_extensions_only_if_the_model_has_one() {
+    for (properties, expected) in [("", false), ("extension: { spring: 1 }", true)] {
+        let module = check(&format!("chain: [l[1..=12] {{ inertia: 1, {properties} }}]")).module();
+        for role in [Role::Accelerations, Role::InverseDynamics, Role::Momenta] {
+            let docs = module[role].docs().join("\n");
+            assert_eq!(docs.contains("A link that extends by s"), expected, "{docs}");
         }
     }
 }
