@@ -168,6 +168,51 @@ pub enum Error {
         evidence: Option<Evidence>,
     },
 
+    /// A fit was told of a column that no run of the model has.
+    #[cfg(feature = "analysis")]
+    #[error("the model has no column `{name}`; it has t, {known}, and its parameters as inputs")]
+    #[non_exhaustive]
+    UnknownColumn { name: String, known: String },
+
+    /// A table does not serve as a record of the motion. Records count from 1.
+    #[cfg(feature = "analysis")]
+    #[error("record {record}: {problem}")]
+    #[non_exhaustive]
+    InvalidRecord { record: usize, problem: String },
+
+    /// The times of a record fall. Records, and rows below the header, count from 1.
+    #[error(
+        "record {record}: the time runs backward in row {row}, from {before} to {t}; give each \
+         run as a record of its own"
+    )]
+    #[non_exhaustive]
+    TimeRunsBackward { record: usize, row: usize, before: f64, t: f64 },
+
+    /// The records hold no more numbers than a fit has unknowns.
+    #[error(
+        "{samples} samples are too few for {unknowns} unknowns, which are the free parameters \
+         and the state at each start"
+    )]
+    #[non_exhaustive]
+    TooFewSamples { samples: usize, unknowns: usize },
+
+    /// The best fit that was found does not follow the records.
+    #[cfg(feature = "analysis")]
+    #[error(
+        "the fit misses `{column}` by {rms:.1e}, and the record varies by only {spread:.1e}; check \
+         the model and the units, or start nearer"
+    )]
+    #[non_exhaustive]
+    PoorFit { column: String, rms: f64, spread: f64 },
+
+    /// A fit follows a record only in pieces that do not meet. Records count from 1.
+    #[error(
+        "record {record}: the fitted motion jumps at t = {t}; if the rig was touched there, make two \
+         records of it, and otherwise check the model, start nearer, or accept pieces with `longest_piece`"
+    )]
+    #[non_exhaustive]
+    BrokenFit { record: usize, t: f64 },
+
     /// Members of an ensemble failed: `count` in all, of which the first has the index `member`.
     #[cfg(feature = "std")]
     #[error("member {member} failed{}: {cause}", others(*count))]

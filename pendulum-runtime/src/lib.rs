@@ -28,6 +28,7 @@
 //! | [`ensemble::Ensembles`] | Many states or parameter sets at once |
 //! | [`analysis::Analysis`] | Equilibria, their stability and their bifurcations |
 //! | [`orbit::Orbits`] | Cycles, parametric resonance and chaos |
+//! | [`fit::Fitting`] | Parameters from measurements |
 //! | [`plot::Draw`] | The model, drawn to scale |
 //!
 //! A call takes what is essential, its options are chained, and `run` checks them and does the
@@ -45,7 +46,7 @@
 //! | `alloc` | `simulate`, and tables | |
 //! | `std` | Ensembles, files, and instructions chosen at run time | `alloc` |
 //! | `matrices` | `mass_matrix`, as a `nalgebra` matrix | |
-//! | `analysis` | The calls of [`analysis`] and [`orbit`] | `std`, `matrices` |
+//! | `analysis` | The calls of [`analysis`], [`orbit`] and [`fit`] | `std`, `matrices` |
 //! | `parallel` | All cores for ensembles, maps and sections | `std` |
 //! | `progress` | A progress bar for long work on a terminal | `std` |
 //! | `plot` | Figures and animations | `std` |
@@ -70,6 +71,8 @@ mod continuation;
 #[cfg(feature = "std")]
 pub mod ensemble;
 mod error;
+#[cfg(feature = "analysis")]
+pub mod fit;
 pub mod integrate;
 #[cfg(feature = "alloc")]
 mod interrupted;
@@ -88,6 +91,8 @@ mod settings;
 pub mod table;
 #[cfg(feature = "std")]
 mod threads;
+#[cfg(feature = "analysis")]
+mod variations;
 
 pub use compiled::{Equations, Jacobians, Model, Plant, Prepared, StepJacobians};
 pub use error::Error;
@@ -110,6 +115,8 @@ pub mod prelude {
     pub use crate::analysis::prelude::*;
     #[cfg(feature = "std")]
     pub use crate::ensemble::prelude::*;
+    #[cfg(feature = "analysis")]
+    pub use crate::fit::prelude::*;
     pub use crate::integrate::prelude::*;
     #[cfg(feature = "analysis")]
     pub use crate::orbit::prelude::*;

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::{env, fs, process::Command};
 
 /// The studies in the order of the page, with their headings.
-const STUDIES: [(&str, &str); 23] = [
+const STUDIES: [(&str, &str); 24] = [
     ("dual_double", "The dual double pendulum"),
     ("flip_time", "The flip-time fractal"),
     ("dual_double_chaos", "Order and chaos"),
@@ -29,6 +29,7 @@ const STUDIES: [(&str, &str); 23] = [
     ("swing_up", "Planning a swing-up"),
     ("cart_pole", "Stiction and end stops"),
     ("bell", "A bell and its clapper"),
+    ("identify", "Fitting a record"),
     ("work_precision", "Work and precision"),
 ];
 

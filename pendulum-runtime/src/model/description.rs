@@ -107,9 +107,9 @@ impl Description {
     pub fn require_no_contacts(&self) -> Result<(), Error> {
         let Some(contact) = self.contacts.first() else { return Ok(()) };
         let reason = if contact.has_friction {
-            "the model has `friction`, which only runs, ensembles, sections and orbit diagrams follow"
+            "the model has `friction`, which only runs, fits, ensembles, sections and orbit diagrams follow"
         } else {
-            "the model has `stops`, which only runs, ensembles, sections and orbit diagrams follow"
+            "the model has `stops`, which only runs, fits, ensembles, sections and orbit diagrams follow"
         };
         Err(Error::cannot("follow the variations of the motion", reason))
     }

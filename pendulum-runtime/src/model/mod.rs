@@ -22,6 +22,8 @@ mod state;
 mod sticking;
 #[cfg(feature = "analysis")]
 mod system;
+#[cfg(feature = "analysis")]
+mod widened;
 
 pub use check::{Scope, check};
 pub use coordinate::{Coordinate, CoordinateKind};
@@ -39,4 +41,4 @@ pub use size::{Fixed, Rows, Size};
 pub use state::State;
 pub use sticking::Resolution;
 #[cfg(feature = "analysis")]
-pub use {size::Dynamic, system::*};
+pub use {size::Dynamic, system::*, widened::Widened};

@@ -23,12 +23,20 @@ impl Description {
         self.parameters.len() + MODE * self.contacts.len()
     }
 
-    pub(super) fn write_mode<R: Real>(&self, parameters: &mut [R], contact: usize, mode: Mode<R>) {
+    pub(crate) fn write_mode<R: Real>(&self, parameters: &mut [R], contact: usize, mode: Mode<R>) {
         let numbers = match mode {
             Mode::Free(sign) => [R::ONE, sign, R::ZERO],
             Mode::Held(position) => [R::ZERO, R::ZERO, position],
         };
         parameters[self.parameters.len() + MODE * contact..][..MODE].copy_from_slice(&numbers);
+    }
+
+    /// The parameters between the user's and the sides, with every joint free.
+    #[cfg(feature = "analysis")]
+    pub fn free_modes(&self) -> Vec<f64> {
+        let mut parameters = vec![0.0; self.first_side()];
+        self.free_joints(&mut parameters);
+        parameters.split_off(self.parameters.len())
     }
 
     pub(super) fn free_joints<R: Real>(&self, parameters: &mut [R]) {

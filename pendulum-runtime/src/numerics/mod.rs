@@ -20,12 +20,17 @@ mod schur;
 #[cfg(feature = "alloc")]
 mod sort;
 #[cfg(feature = "analysis")]
+mod triangle;
+#[cfg(feature = "analysis")]
 mod verdict;
 
 #[cfg(feature = "alloc")]
 pub use sort::sort;
 #[cfg(feature = "analysis")]
-pub use {cyclic::*, dense::*, eigen::Eigen, newton::*, product::*, row_matrix::*, verdict::*};
+pub use {
+    cyclic::*, dense::*, eigen::Eigen, newton::*, product::*, row_matrix::*, triangle::Triangle,
+    verdict::*,
+};
 
 use crate::Real;
 

@@ -5,9 +5,9 @@
 
 use core::f64::consts::TAU;
 
-use super::variational::TangentField;
 use crate::Error;
 use crate::numerics::{Eigen, Matrix, Vector, largest, sort};
+use crate::variations::TangentField;
 
 /// A mode is fast if its rate of decay is this many times the motion's frequency.
 const SEPARATION: f64 = 8.0;

@@ -2,13 +2,13 @@
 
 use super::collocation::{Collocation, Profile};
 use super::floquet::Floquet;
-use super::motion::Motion;
 use crate::Error;
 use crate::model::Description;
 use crate::numerics::chebyshev::root;
 use crate::numerics::{Matrix, Vector};
 use crate::ode::{DenseStep, Step};
 use crate::table::Table;
+use crate::variations::Motion;
 
 /// Motion with a smaller amplitude, in natural scales, is rest.
 pub const REST: f64 = 1e-6;

@@ -87,7 +87,7 @@ impl<'a, R: Real, const N: usize> OrbitSweep<'a, R, N> {
         let progress = Progress::new("orbit diagram", count);
         let run = |index: usize, start: &[f64]| {
             let field = &mut self.sampler.tangent.field.clone();
-            field.set(range, values[index]);
+            field.set(range.parameter, values[index]);
             // A bad period is reported by the run.
             let unit = self.sampler.interval(field).ok().flatten().unwrap_or(1.0);
             let begin = self.transient.unwrap_or(200.0 * unit);

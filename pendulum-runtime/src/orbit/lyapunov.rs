@@ -5,12 +5,11 @@
 //! recorded in coordinates and momenta, and each exponent gets an error from batch means.
 
 use super::adiabatic::FastModes;
-use super::motion::Motion;
-use super::variational::{TangentField, Variational};
 use crate::numerics::{largest, scattered, sort, spaced};
 use crate::progress::Progress;
 use crate::settings::{Steps, builder, options, require_count, require_times, require_transient};
 use crate::table::Table;
+use crate::variations::{Motion, TangentField, Variational};
 use crate::{Error, Interrupted, Real, finished};
 
 /// How often the estimates are recorded.

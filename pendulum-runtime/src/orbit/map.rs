@@ -79,7 +79,7 @@ impl FloquetStudy {
                 ranges
                     .iter()
                     .zip(at)
-                    .for_each(|(range, value)| model.tangent.field.set(range, value));
+                    .for_each(|(range, value)| model.tangent.field.set(range.parameter, value));
                 self.cell(model, seed.unwrap_or(&self.guess), tolerance)
             })?;
         Ok(FloquetMap { map, multipliers })

@@ -4,9 +4,9 @@ use core::f64::consts::PI;
 
 use super::collocation::{Collocation, Profile, Regime};
 use super::cycle::Cycle;
-use super::field::VectorField;
 use crate::continuation::Range;
 use crate::numerics::{Vector, largest, scattered};
+use crate::variations::VectorField;
 
 /// How well an orbit and its critical mode must fit a symmetry for it to be tried on the equations.
 const LIKENESS: f64 = 1e-3;
@@ -86,7 +86,7 @@ impl Mirror {
         let mut field = collocation.tangent.field.clone();
         let (d, mut tried) = (near.len(), 0);
         for k in 0..8 {
-            field.set(range, range.from + (range.to - range.from) * scattered(k).abs());
+            field.set(range.parameter, range.from + (range.to - range.from) * scattered(k).abs());
             // Far states too, since a stop on one side breaks the symmetry only there.
             let state: Vec<_> = (0..d)
                 .map(|i| near[i] + 0.05 * (k * k + 1) as f64 * scattered(k * d + i))

@@ -10,22 +10,18 @@ mod curve;
 mod cycle;
 mod diagram;
 mod family;
-mod field;
 mod floquet;
 mod guess;
 mod lyapunov;
 mod map;
 mod mirror;
-mod motion;
 mod periodic;
 #[cfg(feature = "plot")]
 mod plot;
-mod saltation;
 mod sampling;
 mod search;
 mod section;
 pub(crate) mod solver;
-mod variational;
 
 pub use branch::{Bifurcation, Branch, Continuation, Diagram, Kind, Point};
 pub use curve::{Curve, CurvePoint, CurveTracer};
@@ -39,11 +35,11 @@ pub use solver::OrbitSolver;
 use crate::compiled::instance;
 pub use crate::continuation::End;
 use crate::continuation::{self, Range};
+use crate::variations::TangentField;
 use crate::{Equations, Model, Real, State};
 use collocation::OrbitModel;
 use sampling::Sampler;
 use solver::OrbitSearch;
-use variational::TangentField;
 
 fn sampler<'a, M: Model<N>, const N: usize>(model: &M) -> Sampler<'a, M::Real> {
     Sampler::new::<<M::Equations as Equations<N>>::Method>(&instance(model))

@@ -1,13 +1,11 @@
 //! Cuts a simulation at even times or at an event.
 
-use super::field::VectorField;
-use super::motion::Motion;
-use super::variational::{TangentField, Variational};
 use crate::model::{Instance, Kernels, widened};
 use crate::numerics::Vector;
 use crate::ode::run::{Action, Direction, Integration, Plan};
 use crate::ode::{Integrator, Method};
 use crate::settings::{Steps, require, require_positive};
+use crate::variations::{Motion, TangentField, Variational, VectorField};
 use crate::{Error, Real, threads};
 
 const TASK: &str = "take a Poincaré section";

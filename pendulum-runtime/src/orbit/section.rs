@@ -2,13 +2,13 @@
 
 use core::cell::Cell;
 
-use super::field::VectorField;
 use super::sampling::{Cut, Run, Sampled, Sampler, sampling_options};
 use crate::model::{Description, Fixed, Size};
 use crate::ode::run::Direction;
 use crate::progress::Progress;
 use crate::settings::{debug_summary, options, require_times, require_transient};
 use crate::table::Table;
+use crate::variations::VectorField;
 use crate::{Error, Interrupted, Real, State, finished, threads};
 
 /// The settings of [`Orbits::poincare_section`](super::Orbits::poincare_section).

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use super::Orbit;
 use super::collocation::{Collocation, OrbitModel, Regime, checked};
 use super::cycle::{Cycle, REST};
-use super::field::VectorField;
 use super::guess::Lap;
 use super::search::Search;
 use crate::model::{Instance, Kernels};
 use crate::numerics::Vector;
 use crate::progress::Progress;
 use crate::settings::{builder, options, require, require_count, require_positive};
+use crate::variations::VectorField;
 use crate::{Error, Real};
 
 builder! {

@@ -8,10 +8,10 @@ use super::rows::Row;
 use crate::Error;
 
 /// A NaN that no arithmetic makes, so that a blank cell is written as one again.
-const GAP: u64 = 0x7FF8_0000_6A70_0001;
+pub const GAP: f64 = f64::from_bits(0x7FF8_0000_6A70_0001);
 
 pub fn is_gap(value: f64) -> bool {
-    value.to_bits() == GAP
+    value.to_bits() == GAP.to_bits()
 }
 
 #[derive(Clone, Debug)]
@@ -45,7 +45,7 @@ impl Numbers {
             if self.used > 0 || row.filled() == 0 {
                 self.first_gap.get_or_insert((self.values.len(), row.line));
             }
-            self.values.push(f64::from_bits(GAP));
+            self.values.push(GAP);
         }
         Ok(())
     }

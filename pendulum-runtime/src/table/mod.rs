@@ -13,6 +13,7 @@ mod write;
 
 use alloc::{format, string::String, vec::Vec};
 
+pub(crate) use column::GAP;
 pub use reader::Reader;
 
 use crate::{Error, Real};
@@ -204,13 +205,14 @@ impl Table {
         Self { columns, source }
     }
 
+    /// Whether any column answers to this name.
+    pub(crate) fn has(&self, name: &str) -> bool {
+        self.names().any(|known| is_alike(known, name))
+    }
+
     fn column(&self, name: &str) -> Result<&Cells, Error> {
         let exact = self.names().any(|known| known == name);
-        // Some scripts start the header with `#`.
-        let alike = |known: &str| {
-            [known, known.trim_start_matches('#')].iter().any(|x| x.eq_ignore_ascii_case(name))
-        };
-        let fits = |known: &str| known == name || !exact && alike(known);
+        let fits = |known: &str| known == name || !exact && is_alike(known, name);
         let mut matches = self.columns.iter().filter(|(known, _)| fits(known));
         Err(self.in_header(match (matches.next(), matches.next()) {
             (Some((_, cells)), None) => return Ok(cells),
@@ -233,6 +235,11 @@ impl PartialEq for Table {
     fn eq(&self, other: &Self) -> bool {
         self.to_csv() == other.to_csv()
     }
+}
+
+/// Capitals do not count, and some scripts start the header with `#`.
+fn is_alike(known: &str, name: &str) -> bool {
+    [known, known.trim_start_matches('#')].iter().any(|x| x.eq_ignore_ascii_case(name))
 }
 
 fn problem(line: usize, problem: impl Into<String>) -> Error {

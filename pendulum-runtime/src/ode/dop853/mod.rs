@@ -50,15 +50,44 @@ fn combine<T: Scalar, S: Size>(
 ) -> Rows<T, S, 1> {
     // Adding to −0 is exact, so the compiler drops the first addition.
     let (mut sum, n) = (Rows::filled(size, like.constant_f32(-0.0)), size.get());
+    if const { S::FIXED.is_some() } {
+        accumulate(weights, a, n, &mut sum[..n], like);
+    } else {
+        let rest = in_registers::<T, 8>(weights, a, n, &mut sum);
+        let rest = in_registers::<T, 4>(weights, a, n, rest);
+        in_registers::<T, 1>(weights, a, n, rest);
+    }
+    sum
+}
+
+/// Does as much of the end of that sum as comes in groups of `K`, and returns the rest.
+#[inline(always)]
+fn in_registers<'a, T: Scalar, const K: usize>(
+    weights: &[Coefficient],
+    a: &[T],
+    n: usize,
+    end: &'a mut [T],
+) -> &'a mut [T] {
+    let first = n - end.len();
+    let (groups, rest) = end.as_chunks_mut::<K>();
+    for (k, group) in groups.iter_mut().enumerate() {
+        let mut sum = *group;
+        accumulate(weights, &a[first + k * K..], n, &mut sum, group[0]);
+        *group = sum;
+    }
+    rest
+}
+
+#[inline(always)]
+fn accumulate<T: Scalar>(weights: &[Coefficient], a: &[T], stride: usize, sum: &mut [T], like: T) {
     for j in 0..weights.len() {
         if !weights[j].is_zero() {
-            let (weight, row, sum) = (weights[j].like(like), &a[j * n..][..n], &mut sum[..n]);
-            for i in 0..n {
+            let (weight, row) = (weights[j].like(like), &a[j * stride..][..sum.len()]);
+            for i in 0..sum.len() {
                 sum[i] = weight.mul_add(row[i], sum[i]);
             }
         }
     }
-    sum
 }
 
 /// Writes the state of a stage, from the accelerations `a` of those before it.
@@ -211,6 +240,11 @@ impl<R: Real, S: Size> Explicit<R, S> {
         if state_change > R::ZERO { slope_change / state_change } else { R::ZERO }
     }
 
+    #[inline(never)]
+    fn sum(&self, weights: &[Coefficient]) -> Rows<R, S, 1> {
+        combine(self.size, weights, &self.a, R::ZERO)
+    }
+
     /// The dense output of the step whose stages are at hand. It costs three evaluations.
     #[inline(never)]
     fn dense(&mut self, system: &dyn SecondOrder<R>, step: Step<'_, R>, terms: &mut [R]) -> usize {
@@ -218,14 +252,14 @@ impl<R: Real, S: Size> Explicit<R, S> {
         let (h, n) = (to - from, self.a.row(0).len());
         (END + 1..STAGES).for_each(|stage| self.any_stage(system, stage, from, h, start));
         terms[..2 * n].copy_from_slice(start);
+        let [of_q, of_v] =
+            [&DENSE_NYSTROM, &DENSE].map(|rows| rows.each_ref().map(|row| self.sum(row)));
         for i in 0..n {
-            let sum = |row: &[Coefficient; STAGES]| {
-                h * (0..STAGES).map(|j| row[j].get::<R>() * self.a[j * n + i]).sum::<R>()
-            };
-            let high = DENSE_NYSTROM.each_ref().map(|row| h * sum(row));
+            let high = of_q.each_ref().map(|sum| h * (h * sum[i]));
             let q = powers(end[i] - start[i], [h * start[n + i], h * end[n + i]], high);
             let slopes = [h * self.a[i], h * self.a[END * n + i]];
-            let v = powers(end[n + i] - start[n + i], slopes, DENSE.each_ref().map(sum));
+            let v =
+                powers(end[n + i] - start[n + i], slopes, of_v.each_ref().map(|sum| h * sum[i]));
             for (power, term) in terms[2 * n..16 * n].chunks_exact_mut(2 * n).enumerate() {
                 (term[i], term[n + i]) = (q[power], v[power]);
             }

@@ -67,7 +67,8 @@ impl<R: Real, E: Kernels<Real = R>> Piecewise<R> for Dynamics<E> {
     }
 
     fn settle(&mut self, arrival: Arrival<R>, y: &mut [R]) -> Result<Option<Jump>, Error> {
-        let Arrival { t, ahead, has_crossed, resolution, unit } = arrival;
+        let Arrival { t, ahead, crossed, resolution, unit } = arrival;
+        let has_crossed = crossed.is_some();
         let (time, has_contacts) = (self.time(t), self.has_contacts());
         if has_contacts && ahead < R::ZERO {
             let reason = "friction and stops leave no trace of the motion before";

@@ -22,8 +22,8 @@ pub struct Arrival<R> {
     pub t: R,
     /// One tick in the direction of the run.
     pub ahead: R,
-    /// Whether the motion has just carried a guard below 0, and no jump has followed yet.
-    pub has_crossed: bool,
+    /// The guard that the motion has just carried below 0, if no jump has followed yet.
+    pub crossed: Option<usize>,
     /// The share of the state's size, or else of `unit`, below which a motion is not followed.
     pub resolution: R,
     pub unit: R,

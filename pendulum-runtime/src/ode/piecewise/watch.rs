@@ -101,14 +101,14 @@ impl<R: Real, Y: Piecewise<R>, G: Engine<R, Y>> Integrator<R, Y, G> {
         }
         let [fine, coarse] = resolutions(&self.cursor);
         let resolution = if self.watch.futile >= FUTILE_FOR_ROUNDING { coarse } else { fine };
-        let (has_crossed, unit) = (self.watch.fired.is_some(), self.cursor.settings.unit());
-        let before = (futile == FUTILE_FOR_ROUNDING / 2 && has_crossed).then(|| {
+        let (crossed, unit) = (self.watch.fired, self.cursor.settings.unit());
+        let before = (futile == FUTILE_FOR_ROUNDING / 2 && crossed.is_some()).then(|| {
             let flips = self.system.new_sides(Switch::Moving, t, &self.cursor.state).is_some();
             (flips || self.fired_is_moving()).then(|| self.accelerations())
         });
         let least = if self.watch.faint_impacts >= FAINT_IMPACTS { coarse } else { resolution };
         let (arrival, old) =
-            (Arrival { t, ahead, has_crossed, resolution: least, unit }, self.cursor.state.clone());
+            (Arrival { t, ahead, crossed, resolution: least, unit }, self.cursor.state.clone());
         let jump = self.system.settle(arrival, &mut self.cursor.state)?;
         if jump == Some(Jump::Impact) {
             let change = largest(old.iter().zip(&*self.cursor.state).map(|(&old, &new)| new - old));

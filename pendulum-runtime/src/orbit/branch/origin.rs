@@ -109,7 +109,7 @@ pub fn parents(cycle: &Cycle) -> Vec<Parent> {
 /// Checks that the orbit's regime holds elsewhere in the range.
 pub fn check_regime(cycle: &Cycle, range: &Range) -> Result<(), Error> {
     let (mut tangent, start) = (cycle.collocation.tangent.clone(), cycle.start());
-    tangent.field.set(range, range.from + 0.382 * (range.to - range.from));
+    tangent.field.set(range.parameter, range.from + 0.382 * (range.to - range.from));
     let repeats = |multiple: f64| {
         let period = multiple * tangent.field.period().unwrap_or(1.0);
         // A period that is not positive is reported when the branch gets there.
@@ -141,7 +141,7 @@ pub fn hopf(hopf: &Hopf, range: &Range, tolerance: f64) -> Result<Fork, Error> {
     }
     tangent.field.system.require_autonomous("the continuation from a Hopf point")?;
     tangent.field.system.description.require_no_contacts()?;
-    tangent.field.set(range, range.require(parameter)?);
+    tangent.field.set(range.parameter, range.require(parameter)?);
     tangent.field.check(0.0, &state)?;
     let eigen = Eigen::new(&tangent.jacobian(0.0, &state))?;
     let miss = |k: usize| (eigen.values[k] - Complex::new(0.0, frequency)).norm();

@@ -13,9 +13,8 @@ use super::{Collocation, Sensitivity};
 use crate::Error;
 use crate::model::along;
 use crate::numerics::{Matrix, RowMatrix, mul_add, padded};
-use crate::orbit::motion::Motion;
-use crate::orbit::variational::Variational;
 use crate::scalar::{Gradient, Isa, Job, dispatch};
+use crate::variations::{Motion, Variational};
 
 /// A row for each entry of each state of an interval after its first. It gives the change of that
 /// entry from that of the first state, those of the other unknowns, and 1.

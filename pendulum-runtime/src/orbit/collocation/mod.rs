@@ -37,14 +37,13 @@ pub use phase::Phase;
 pub use profile::Profile;
 pub use refine::{Converged, Resolved};
 
-use super::motion::Motion;
-use super::variational::{TangentField, Variational};
 use crate::Error;
 use crate::continuation::Range;
 use crate::model::{Instance, Kernel, Kernels};
 use crate::numerics::Vector;
 use crate::scalar::Gradient;
 use crate::settings::Steps;
+use crate::variations::{Motion, TangentField, Variational};
 
 /// A looser tolerance would save little, and leave the polynomials too rough to tell where a force
 /// sets in or a symmetry breaks.
@@ -191,7 +190,7 @@ impl Collocation {
         for (range, &value) in self.varied.iter().zip(&profile.unknowns[self.conditions()..]) {
             match range.parameter {
                 None => self.regime = Regime::Conservative(value),
-                Some(_) => self.tangent.field.set(range, value),
+                Some(_) => self.tangent.field.set(range.parameter, value),
             }
         }
     }

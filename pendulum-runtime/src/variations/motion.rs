@@ -1,9 +1,9 @@
 //! A motion and its variations on the integrator, which changes its method with their stiffness.
 //!
-//! Orbits think in columns: the state, then each variation, each as coordinates and rates. Those
+//! Studies think in columns: the state, then each variation, each as coordinates and rates. Those
 //! and the times are in the model's units here, and in natural ones inside the integrator.
 
-use super::variational::Variational;
+use super::Variational;
 use crate::Error;
 use crate::model::{Description, Dynamic};
 use crate::numerics::{Vector, largest};
@@ -72,6 +72,12 @@ impl<'a> Motion<'a> {
         self.integrator.cursor.is_fresh = is_fresh;
     }
 
+    /// Gives each parameter with these indices its value from now on. None of them places a link.
+    pub fn set_parameters(&mut self, values: impl IntoIterator<Item = (usize, f64)>) {
+        self.integrator.system.set_parameters(values);
+        (self.integrator.cursor.continues, self.integrator.watch.is_settled) = (false, false);
+    }
+
     /// The rate of change of the state, in the piece that it has come along.
     pub fn velocity(&mut self) -> Vector {
         if self.integrator.cursor.is_fresh && self.integrator.system.is_piecewise() {
@@ -99,7 +105,18 @@ impl<'a> Motion<'a> {
         self.dense_step(to, &mut Vec::new())
     }
 
-    fn dense_step(&mut self, to: f64, terms: &mut Vec<f64>) -> Result<(), Error> {
+    /// Writes the integrator's state at a time within the last step, whose `terms` these are.
+    pub fn interpolate(&mut self, t: f64, terms: &mut Vec<f64>, y: &mut [f64]) {
+        if t == self.time() {
+            return y.copy_from_slice(&self.integrator.cursor.state);
+        }
+        self.integrator.polynomial(&mut self.workspace, terms);
+        let ends = self.integrator.cursor.step();
+        DenseStep { ends, terms }.at(t * self.integrator.system.frequency, y);
+    }
+
+    /// Like [`step`](Self::step), and leaves in `terms` what it has of the dense output.
+    pub fn dense_step(&mut self, to: f64, terms: &mut Vec<f64>) -> Result<(), Error> {
         let frequency = self.integrator.system.frequency;
         self.integrator.dense_step(to * frequency, &mut self.workspace, terms).map_err(
             |mut error| {

@@ -2,7 +2,6 @@
 
 use core::f64::consts::TAU;
 
-use crate::continuation::Range;
 use crate::model::{Arguments, First, Instance, Kernel, Kernels, Scope, System};
 use crate::numerics::{Vector, scattered};
 use crate::{Dual, Error};
@@ -29,8 +28,14 @@ impl VectorField {
         &self.constants
     }
 
-    pub fn set(&mut self, range: &Range, value: f64) {
-        range.set(&mut self.system, value);
+    /// Gives this value to a parameter, if one is named.
+    pub fn set(&mut self, parameter: Option<usize>, value: f64) {
+        self.set_all(parameter.map(|index| (index, value)));
+    }
+
+    /// Gives each parameter with these indices its value.
+    pub fn set_all(&mut self, values: impl IntoIterator<Item = (usize, f64)>) {
+        values.into_iter().for_each(|(index, value)| self.system.parameters[index] = value);
         self.hoist.write(Arguments::new(&self.system.parameters, 0.0, &[]), &mut self.constants);
     }
 

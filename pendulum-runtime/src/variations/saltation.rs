@@ -6,12 +6,20 @@
 //! Source: the saltation matrix in di Bernardo, Budd, Champneys and Kowalczyk, Piecewise-smooth
 //! Dynamical Systems (2008), 2.5. Here no matrix is formed, and `δg` holds a varied parameter too.
 
-use super::variational::Variational;
+use super::Variational;
 use crate::model::{Arguments, First, Instance, Kernel, Kernels, Pose, Switch, fixed};
 use crate::numerics::{largest, scattered};
 use crate::ode::{Arrival, Jump, Piecewise, SecondOrder, is_same_side};
 use crate::scalar::Interval;
 use crate::{Dual, Error, Scalar};
+
+/// A function of the parameters, the time and the state, at whose zero a piece ends.
+type Guard<'a> = dyn Fn(&[First], First, &[First]) -> First + 'a;
+
+pub(super) fn jolt(t: f64) -> Error {
+    let reason = "a kink in a prescribed motion or a `kinetic` term makes the rates jump, which only runs and ensembles follow";
+    Error::cannot("follow the variations of the motion", reason).shown_by("t", None, t)
+}
 
 /// The kernels of a model's piece.
 #[derive(Clone)]
@@ -79,7 +87,24 @@ impl Piecewise<f64> for Variational<'_> {
             .map_or(t, |piece| piece.enclosures.call(Arguments::new(&parameters, t, &y))[switch])
     }
 
+    fn contact_guards(&self, t: f64, y: &[f64], out: &mut [f64]) {
+        if let Some(contacts) = self.contacts {
+            contacts.guards(&self.piece_parameters(), self.time(t), &self.state(y), out);
+        }
+    }
+
+    fn project(&self, t: f64, y: &mut [f64]) {
+        if let Some(contacts) = self.contacts {
+            let mut x = self.state(y);
+            contacts.project(&self.piece_parameters(), self.time(t), &mut x);
+            self.set_column(y, 0, &x);
+        }
+    }
+
     fn settle(&mut self, arrival: Arrival<f64>, y: &mut [f64]) -> Result<Option<Jump>, Error> {
+        if let Some(contacts) = self.contacts {
+            return self.settle_contacts(contacts, arrival, y);
+        }
         let Arrival { t, ahead, .. } = arrival;
         for (kind, then) in [(Switch::Timed, t + ahead), (Switch::Moving, t)] {
             if let Some(sides) = self.new_sides(kind, then, y) {
@@ -94,18 +119,15 @@ impl Piecewise<f64> for Variational<'_> {
 impl Variational<'_> {
     /// Gives the variations in `y` the sides of the state `x`, which is all but the motion's own.
     pub fn take_sides_of(&mut self, x: &[f64], t: f64, y: &mut [f64]) {
-        let (n, half, own) = (x.len() / 2, y.len() / 2, self.state(y));
-        let place = |y: &mut [f64], x: &[f64], units: &[f64]| {
-            (0..2 * n).for_each(|i| y[i / n * half + i % n] = x[i] / units[i]);
-        };
-        place(y, x, &self.units);
+        let own = self.state(y);
+        self.set_column(y, 0, x);
         if let Some(sides) = self.new_sides(Switch::Moving, t, y) {
             self.cross(&sides, [t, t], y);
         }
-        place(y, &own, &self.units);
+        self.set_column(y, 0, &own);
     }
 
-    fn arguments(&self, parameters: &[First], t: First, x: &[First]) -> Vec<First> {
+    pub(super) fn arguments(&self, parameters: &[First], t: First, x: &[First]) -> Vec<First> {
         self.piece()
             .map_or(Vec::new(), |piece| piece.switches.call(Arguments::new(parameters, t, x)))
     }
@@ -148,10 +170,7 @@ impl Variational<'_> {
         };
         let gap = largest(before.1.iter().zip(&after.1).map(|(a, b)| a - b));
         if (0..n).any(jolts) || gap > 1e-7 * largest(before.1) {
-            let reason = "a kink in a prescribed motion or a `kinetic` term makes the rates jump, which only runs and ensembles follow";
-            return Err(
-                Error::cannot("follow the variations of the motion", reason).shown_by("t", None, t)
-            );
+            return Err(jolt(t));
         }
         Ok(())
     }
@@ -166,7 +185,8 @@ impl Variational<'_> {
         for switch in (0..old.len()).filter(|&i| !is_same_side(old[i], sides[i])) {
             // One that was carried over by the jump of another within it shares that one's delay.
             if own[switch].sign() == sides[switch] {
-                delays = self.delays(switch, t, y, &before[..n]);
+                delays =
+                    self.delays(&|p, t, x| self.arguments(p, t, x)[switch], t, y, &before[..n]);
             }
             self.sides[switch] = sides[switch];
             self.update_constants();
@@ -184,8 +204,8 @@ impl Variational<'_> {
         }
     }
 
-    /// How much later each block of `y` meets a switch, where the accelerations are `a`.
-    fn delays(&self, switch: usize, t: f64, y: &[f64], a: &[f64]) -> Vec<f64> {
+    /// How much later each block of `y` meets the zero of a guard, where the accelerations are `a`.
+    pub(super) fn delays(&self, guard: &Guard<'_>, t: f64, y: &[f64], a: &[f64]) -> Vec<f64> {
         let (n, half, x) = (a.len(), y.len() / 2, self.state(y));
         let slope = |drive, time: f64, q: &[f64], v: &[f64]| {
             let changes =
@@ -193,7 +213,7 @@ impl Variational<'_> {
             let x: Vec<_> =
                 x.iter().zip(changes).map(|(&x, change)| Dual::new(x, change)).collect();
             let t = Dual::new(self.time(t), self.time(time));
-            self.arguments(&self.parameters(&self.sides, drive), t, &x)[switch].slope
+            guard(&self.parameters(&self.sides, drive), t, &x).slope
         };
         let rate = slope(None, 1.0, &y[half..], a);
         let delay = |j: usize| {

@@ -4,112 +4,16 @@
 //! Compare `TangentDynamicalSystem` in `DynamicalSystems.jl`, which multiplies the variations by
 //! the Jacobian. Here the equations need no such matrix, and a variation may follow a parameter.
 
-use core::cell::RefCell;
+use std::borrow::Cow;
+use std::cell::RefCell;
 
-use super::field::VectorField;
 use super::saltation::PieceKernels;
-use crate::model::{
-    Arguments, Description, Dynamic, First, Instance, Kernel, Kernels, Scope, fixed,
-};
-use crate::numerics::{Matrix, Vector, power_of_two};
+use super::{Contacts, TangentField};
+use crate::model::{Arguments, Description, Dynamic, First, Kernel, Scope, fixed};
+use crate::numerics::{Vector, power_of_two};
 use crate::ode::SecondOrder;
+use crate::scalar::Gradient;
 use crate::{Dual, Error};
-
-/// A vector field with its derivatives.
-#[derive(Clone)]
-pub struct TangentField {
-    pub field: VectorField,
-    constants: Kernel<First>,
-    accelerations: Kernel<First>,
-    energies: Kernel<First>,
-    momenta: Kernel<First>,
-    piece: Option<PieceKernels>,
-}
-
-impl TangentField {
-    pub fn new(model: &Instance<impl Kernels>) -> Self {
-        let (constants, accelerations) = (Kernel::constants(model), Kernel::accelerations(model));
-        let (energies, momenta) = (Kernel::energies(model), Kernel::momenta(model));
-        Self {
-            field: VectorField::new(model),
-            constants,
-            accelerations,
-            energies,
-            momenta,
-            piece: PieceKernels::new(model),
-        }
-    }
-
-    /// Those of the piece, which is the model itself if that is smooth.
-    fn piece_constants(&self, parameters: &[First]) -> Vec<First> {
-        let kernel = self.piece.as_ref().map_or(&self.constants, |piece| &piece.constants);
-        kernel.call(Arguments::new(parameters, Dual::fixed(0.0), &[]))
-    }
-
-    fn piece_accelerations(&self, at: Arguments<'_, First>, out: &mut Vec<First>) {
-        self.piece
-            .as_ref()
-            .map_or(&self.accelerations, |piece| &piece.accelerations)
-            .write(at, out);
-    }
-
-    /// The energy and the momenta, with their slopes along `direction` and one parameter.
-    ///
-    /// The energy is `p·v − L`, which is conserved even where a `kinetic` term is linear in the rates.
-    pub fn mechanics(
-        &self,
-        t: f64,
-        x: &[f64],
-        direction: &[f64],
-        varied: Option<usize>,
-    ) -> (First, Vec<First>) {
-        let x: Vec<_> = x.iter().zip(direction).map(|(&x, &dx)| Dual::new(x, dx)).collect();
-        let parameters = self.field.system.seeded(varied);
-        let at = Arguments::new(&parameters, Dual::fixed(t), &x);
-        let (momenta, energies) = (self.momenta.call(at), self.energies.call(at));
-        let products = momenta.iter().zip(at.v).map(|(&p, &v)| p * v);
-        (products.fold(energies[1] - energies[0], |sum, product| sum + product), momenta)
-    }
-
-    /// The energy, with its slope by one parameter.
-    pub fn energy(&self, x: &[f64], varied: Option<usize>) -> First {
-        self.mechanics(0.0, x, &vec![0.0; x.len()], varied).0
-    }
-
-    pub fn energy_gradient(&self, x: &[f64]) -> Vector {
-        Vector::from_fn(x.len(), |i, _| {
-            let direction: Vec<_> = (0..x.len()).map(|j| f64::from(i == j)).collect();
-            self.mechanics(0.0, x, &direction, None).0.slope
-        })
-    }
-
-    /// `∂f/∂x`.
-    pub fn jacobian(&self, t: f64, x: &[f64]) -> Matrix {
-        let (n, constants) = (x.len() / 2, fixed(self.field.constants()));
-        let (mut input, mut output) = (fixed(x), Vec::new());
-        let mut jacobian = Matrix::from_fn(2 * n, 2 * n, |i, j| f64::from(j == n + i));
-        for j in 0..2 * n {
-            input[j].slope = 1.0;
-            self.accelerations
-                .write(Arguments::new(&constants, Dual::fixed(t), &input), &mut output);
-            input[j].slope = 0.0;
-            (0..n).for_each(|i| jacobian[(n + i, j)] = output[i].slope);
-        }
-        jacobian
-    }
-
-    /// Whether energy is conserved with these parameters, as it is with a `damper` of 0.
-    pub fn is_conservative(&self, near: &[f64]) -> bool {
-        let conserves = |x: Vector| {
-            let x = x.as_slice();
-            let powers = self.energy_gradient(x).component_mul(&self.field.at(0.0, x));
-            powers.sum().abs() <= 1e-12 * powers.abs().sum()
-        };
-        let description = self.field.system.description;
-        !description.time_dependent
-            && (description.conservative || self.field.probes(near).into_iter().all(conserves))
-    }
-}
 
 /// The equations of a motion and of `count` variations of it.
 ///
@@ -118,7 +22,7 @@ impl TangentField {
 /// The integrator's tolerance is partly absolute, so it gets the state and the time in natural
 /// units. Those are powers of 2, which round nothing.
 pub struct Variational<'a> {
-    tangent: &'a TangentField,
+    tangent: Cow<'a, TangentField>,
     count: usize,
     /// Of each coordinate, and then of each rate.
     pub units: Vec<f64>,
@@ -128,13 +32,22 @@ pub struct Variational<'a> {
     per_acceleration: Vec<f64>,
     /// The side to which each switch is locked.
     pub(super) sides: Vec<f64>,
+    /// The numbers that say what each contact is doing.
+    pub(super) modes: Vec<f64>,
+    /// A model with friction or stops needs these.
+    pub contacts: Option<&'a dyn Contacts>,
+    /// During an event at a contact, how much later each variation meets it.
+    pub(super) delays: Option<Vec<f64>>,
     constants: Vec<First>,
     plain_constants: Vec<f64>,
+    /// The constants for each pass of gradients, which take the first variations.
+    passes: Vec<Vec<Gradient>>,
     drives: Vec<Drive>,
     /// Takes `drag · v` from the accelerations of a motion with variations.
     pub drag: f64,
     dual: RefCell<Scratch<First>>,
     plain: RefCell<Scratch<f64>>,
+    wide: RefCell<Scratch<Gradient>>,
 }
 
 /// What a driven variation follows.
@@ -156,19 +69,25 @@ impl<'a> Variational<'a> {
         let (d, n) = (units.len(), units.len() / 2);
         let frequency = power_of_two(units[n] / units[0]);
         let unit = |i: usize| power_of_two(units[i % n]) * if i < n { 1.0 } else { frequency };
+        let description = tangent.field.system.description;
         let mut system = Self {
-            tangent,
+            tangent: Cow::Borrowed(tangent),
             count: free,
             units: (0..d).map(unit).collect(),
             frequency,
             per_acceleration: (n..d).map(|i| (unit(i) * frequency).recip()).collect(),
-            sides: vec![0.0; tangent.field.system.description.switches.len()],
+            sides: vec![0.0; description.switches.len()],
+            modes: description.free_modes(),
+            contacts: None,
+            delays: None,
             constants: fixed(tangent.field.constants()),
             plain_constants: Vec::new(),
+            passes: Vec::new(),
             drives: Vec::new(),
             drag: 0.0,
             dual: RefCell::new((vec![Dual::fixed(0.0); d], Vec::new())),
             plain: RefCell::new((vec![0.0; d], Vec::new())),
+            wide: RefCell::default(),
         };
         if tangent.piece.is_some() {
             system.update_constants();
@@ -181,11 +100,12 @@ impl<'a> Variational<'a> {
         let constants = self.tangent.piece_constants(&self.parameters(&self.sides, parameter));
         self.drives.push(Drive { parameter, constants, drag });
         self.count += 1;
+        self.passes.clear();
     }
 
     /// The drive of the block `j`, where block 0 is the motion's own.
     fn drive_of(&self, j: usize) -> Option<&Drive> {
-        (j + self.drives.len()).checked_sub(self.count + 1).map(|k| &self.drives[k])
+        (j + self.drives.len()).checked_sub(self.count + 1).and_then(|k| self.drives.get(k))
     }
 
     pub(super) fn varied_parameter(&self, j: usize) -> Option<(usize, f64)> {
@@ -202,12 +122,17 @@ impl<'a> Variational<'a> {
         if let Some((index, change)) = varied {
             parameters[index].slope = change;
         }
-        parameters.resize(self.description().first_side(), Dual::fixed(0.0));
-        parameters.extend(fixed(sides));
+        parameters.extend(self.modes.iter().chain(sides).map(|&value| Dual::fixed(value)));
         parameters
     }
 
-    /// Follows a change of the sides.
+    /// Gives each parameter with these indices its value from now on.
+    pub fn set_parameters(&mut self, values: impl IntoIterator<Item = (usize, f64)>) {
+        self.tangent.to_mut().field.set_all(values);
+        self.update_constants();
+    }
+
+    /// Follows a change of the parameters, the modes or the sides.
     pub(super) fn update_constants(&mut self) {
         let constants =
             |varied| self.tangent.piece_constants(&self.parameters(&self.sides, varied));
@@ -218,13 +143,68 @@ impl<'a> Variational<'a> {
             .iter_mut()
             .zip(driven)
             .for_each(|(drive, constants)| drive.constants = constants);
+        self.passes = self.gather_passes();
+    }
+
+    fn gather_passes(&self) -> Vec<Vec<Gradient>> {
+        let is_plain = self.drag == 0.0 && self.drives.iter().all(|drive| drive.drag == 0.0);
+        // The last one or two variations are quicker alone.
+        let count = (self.count + Gradient::SLOPES - 3) / Gradient::SLOPES;
+        let pass = |pass: usize| {
+            let constant = |(c, constant): (usize, &First)| {
+                let slope = |k: usize| {
+                    let j = 1 + pass * Gradient::SLOPES + k;
+                    self.drive_of(j).map_or(0.0, |drive| drive.constants[c].slope)
+                };
+                Gradient { value: constant.value, slopes: core::array::from_fn(slope) }
+            };
+            self.constants.iter().enumerate().map(constant).collect()
+        };
+        (0..count).filter(|_| is_plain && self.tangent.gradients.is_some()).map(pass).collect()
+    }
+
+    /// Writes the accelerations of the motion and of the variations that have a pass of gradients.
+    fn accelerate_passes(&self, kernel: &Kernel<Gradient>, t: f64, y: &[f64], out: &mut [f64]) {
+        let ((input, output), (q, v)) = (&mut *self.wide.borrow_mut(), y.split_at(out.len()));
+        let n = self.per_acceleration.len();
+        input.resize(2 * n, Gradient::fixed(0.0));
+        for (pass, constants) in self.passes.iter().enumerate() {
+            let first = n * (1 + pass * Gradient::SLOPES);
+            for (i, (entry, unit)) in input.iter_mut().zip(&self.units).enumerate() {
+                let half = if i < n { &q[i..] } else { &v[i - n..] };
+                let slope = |k: usize| half.get(first + k * n).map_or(0.0, |slope| slope * unit);
+                *entry = Gradient { value: half[0] * unit, slopes: core::array::from_fn(slope) };
+            }
+            kernel.write(Arguments::new(constants, Gradient::fixed(t), input), output);
+            for (i, (a, factor)) in output.iter().zip(&self.per_acceleration).enumerate() {
+                out[i] = a.value * factor;
+                for (k, slope) in a.slopes.iter().enumerate() {
+                    if let Some(out) = out.get_mut(first + k * n + i) {
+                        *out = slope * factor;
+                    }
+                }
+            }
+        }
     }
 
     /// The motion's own state in the model's units, from the first block of each half of `y`.
     pub(super) fn state(&self, y: &[f64]) -> Vec<f64> {
-        let n = self.description().size();
-        let entries = y[..n].iter().chain(&y[y.len() / 2..]);
-        entries.zip(&self.units).map(|(entry, unit)| entry * unit).collect()
+        self.column(y, 0)
+    }
+
+    /// The same for the block `j`.
+    pub(super) fn column(&self, y: &[f64], j: usize) -> Vec<f64> {
+        (0..self.units.len()).map(|i| y[self.place(j, i)] * self.units[i]).collect()
+    }
+
+    pub(super) fn set_column(&self, y: &mut [f64], j: usize, column: &[f64]) {
+        (0..self.units.len()).for_each(|i| y[self.place(j, i)] = column[i] / self.units[i]);
+    }
+
+    /// Where the integrator's state has the entry `i` of the block `j`.
+    pub fn place(&self, j: usize, i: usize) -> usize {
+        let n = self.units.len() / 2;
+        j * n + if i < n { i } else { self.count * n + i }
     }
 }
 
@@ -256,8 +236,11 @@ impl SecondOrder<f64> for Variational<'_> {
             }
             return (0..n).for_each(|i| out[i] = output[i] * self.per_acceleration[i]);
         }
+        if let Some(kernel) = &self.tangent.gradients {
+            self.accelerate_passes(kernel, t, y, out);
+        }
         let ((input, output), (q, v)) = (&mut *self.dual.borrow_mut(), y.split_at(out.len()));
-        for j in 1..=self.count {
+        for j in 1 + self.passes.len() * Gradient::SLOPES..=self.count {
             for i in 0..n {
                 input[i] = Dual::new(q[i] * units[i], q[j * n + i] * units[i]);
                 input[n + i] = Dual::new(v[i] * units[n + i], v[j * n + i] * units[n + i]);
