@@ -21,14 +21,19 @@ need() {
     ((${#missing[@]} == 0)) || apt_install "${missing[@]}"
 }
 
+# Takes a folder and a file of requirements. Sets `python` to one that has them.
+python_environment() {
+    python=$1/bin/python
+    if [[ ! -x $1/bin/pip ]]; then
+        python3 -c 'import ensurepip' 2>/dev/null || apt_install python3-venv
+        python3 -m venv "$1"
+    fi
+    "$python" -m pip install -q --disable-pip-version-check -r "$2"
+}
+
 # Sets `python` to one that has NumPy, SciPy, SymPy and the linters.
 python_tools() {
-    python=$tools/python/bin/python
-    if [[ ! -x $tools/python/bin/pip ]]; then
-        python3 -c 'import ensurepip' 2>/dev/null || apt_install python3-venv
-        python3 -m venv "$tools/python"
-    fi
-    "$python" -m pip install -q --disable-pip-version-check -r "$root/embedded/backends/requirements.txt"
+    python_environment "$tools/python" "$root/embedded/backends/requirements.txt"
 }
 
 # Puts Node and npm on the path. Debian 12's are too old for Playwright.

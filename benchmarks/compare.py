@@ -21,7 +21,8 @@ HERE = Path(__file__).resolve().parent
 OURS = "pendulum"
 OUR_TOLERANCES = [float(f"{m}e-{e}") for e in range(6, 16) for m in (3, 1)]
 # A batch integrates four copies at once, and SciPy is hundreds of times slower than the rest.
-NOT_COMPARED = ("heyoka-batch", "scipy-dop853")
+# Loaded models have tables of their own.
+NOT_COMPARED = ("heyoka-batch", "scipy-dop853", "pendulum-loaded", "pendulum-python")
 CRITICAL_LOADS = {"ziegler": 41 / 28 + 0.01**2 / 2, "beck40": 20.013202}
 
 
@@ -127,6 +128,39 @@ def ensembles(rounds: int) -> None:
     print(f"Two threads against one, in wall time: {wall_time(1) / wall_time(2):.2f}×\n")
 
 
+def loaded(rounds: int) -> None:
+    import jobs
+
+    engines = [name for name in names("accel") if name.startswith(("pinocchio", "mujoco"))]
+    rows, lines = measure("accel", [f"{OURS}-loaded", *engines], rounds), []
+    for own in (row for row in rows if OURS in row["peer"]):
+        kin = [row for row in rows if row["model"] == own["model"]]
+        rivals = [fastest(r for r in kin if name in r["peer"]) for name in ("pinocchio", "mujoco")]
+        times = [f"{row['ns']:.0f}" for row in (*rivals, own)]
+        lines.append([own["model"], *times, f"{fastest(rivals)['ns'] / own['ns']:.1f}×"])
+    table(["Model", "Pinocchio, ns", "MuJoCo", "Loaded", "Ratio"], *lines)
+
+    sweep = "--seconds", "0.02", "--tol", *map(str, OUR_TOLERANCES)
+    ours, lines = measure("trajectory", [f"{OURS}-python"], rounds, *sweep), []
+    for rival in measure("trajectory", ["scipy-dop853"], rounds, "--model", "chain2"):
+        match = at_least_as_accurate(ours, rival["state_error"])
+        cells = [f"{r['ns'] / 1e3:.0f} ({r['state_error']:.0e})" for r in (rival, match)]
+        lines.append([rival["tol"], *cells, match["tol"], f"{rival['ns'] / match['ns']:.0f}×"])
+    table(["SciPy's tolerance", "Its µs (error)", "Ours", "Our tolerance", "Ratio"], *lines)
+
+    compiled, python = (row["ns"] for row in measure("ensemble", [OURS, f"{OURS}-python"], rounds))
+    print(f"Ensembles: {python} ns from Python, {compiled} compiled: {python / compiled:.2f}×")
+
+    target = HERE.parent / "target"
+    build = "cargo build --quiet --release --package pendulum-cli --target-dir".split()
+    subprocess.run([*build, target], cwd=HERE.parent, check=True)
+    model, plot = HERE.parent / "models/dual_double.pendulum", target / "first.png"
+    command = [f"{target}/release/pendulum", "simulate", str(model), "-o", str(plot)]
+    command += "--to 30 --q 2,1,-1".split()
+    times_ns = jobs.sample(lambda: subprocess.check_call(command), 1, time.perf_counter_ns)
+    print(f"From a file to its first plot: {min(times_ns) / 1e9:.2f} s\n")
+
+
 def diagrams() -> None:
     import jobs
     from peers import peer_pendulum
@@ -163,7 +197,7 @@ def build_times(accel_rows: list[Row]) -> None:
 
 
 def main() -> None:
-    parts = "accel", "jacobians", "trajectory", "ensemble", "diagram", "build"
+    parts = "accel", "jacobians", "trajectory", "ensemble", "loaded", "diagram", "build"
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--rounds", type=int, default=3)
@@ -181,6 +215,8 @@ def main() -> None:
         trajectories(args.rounds)
     if "ensemble" in args.only:
         ensembles(args.rounds)
+    if "loaded" in args.only:
+        loaded(args.rounds)
     if "diagram" in args.only:
         diagrams()
     if "build" in args.only:

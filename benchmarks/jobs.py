@@ -140,7 +140,9 @@ def trajectory(model: Model, peer: Integrator, seconds: float) -> Info:
         "state_error": _short(np.abs(final - reference_state(model)).max()),
         "accel_error": error,
     }
-    return summary(sample(peer.run, seconds), peer.lanes) | result | peer.info
+    # Process time, because our Python package computes on a thread of its own.
+    times = sample(peer.run, seconds, time.process_time_ns)
+    return summary(times, peer.lanes) | result | peer.info
 
 
 def ensemble(model: Model, peer: Ensemble, seconds: float) -> Info:

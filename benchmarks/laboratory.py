@@ -135,7 +135,9 @@ def casadi_fit(folder: Path, compiled: bool) -> Callable[[], Fit]:
         whole, p = np.zeros((len(records), 2 * (steps + 1), len(z))), np.tile(z[:count], steps)
         for k, start in enumerate(z[count:].reshape(-1, 4)):
             slopes = variations(start, first, p).reshape(steps, count + 4, 4)
-            part = np.vstack([first[:2], slopes[:, :, :2].transpose(0, 2, 1).reshape(2 * steps, -1)])
+            part = np.vstack(
+                [first[:2], slopes[:, :, :2].transpose(0, 2, 1).reshape(2 * steps, -1)]
+            )
             whole[k, :, :count] = part[:, :count]
             whole[k, :, count + 4 * k : count + 4 * k + 4] = part[:, count:]
         return whole.reshape(-1, len(z))

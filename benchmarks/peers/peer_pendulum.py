@@ -24,11 +24,13 @@ void jacobians(const double *q, const double *v, const double *p, double *out) {
 
 @functools.cache
 def library(build: str) -> ctypes.CDLL:
-    target = CACHE / f"cargo-{build}"
-    command = ["cargo", "build", "--quiet", "--release", "--package", "benchmarks"]
-    settings = {"RUSTFLAGS": RUSTFLAGS[build], "CARGO_TARGET_DIR": str(target)}
+    """`build` is a key of `RUSTFLAGS`, or "loaded" for models that are read at run time."""
+    package = "benchmarks-loaded" if build == "loaded" else "benchmarks"
+    target = ROOT / "target" if build == "loaded" else CACHE / f"cargo-{build}"
+    command = ["cargo", "build", "--quiet", "--release", "--package", package]
+    settings = {"RUSTFLAGS": RUSTFLAGS.get(build, ""), "CARGO_TARGET_DIR": str(target)}
     subprocess.run(command, cwd=ROOT, env=os.environ | settings, check=True)
-    return ctypes.CDLL(str(target / "release/libbenchmarks.so"))
+    return ctypes.CDLL(str(target / f"release/lib{package.replace('-', '_')}.so"))
 
 
 def kernel(model: Model, build: str, call: str = "plain") -> Kernel:

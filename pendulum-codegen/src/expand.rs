@@ -8,7 +8,7 @@ use crate::mechanics;
 use crate::model::{self, Model};
 use crate::module::Module;
 use crate::optimise::optimise;
-use crate::syntax::{self, Header, Host, Statement};
+use crate::syntax::{self, Body, Header, Host, Statement};
 
 /// A model's body, read and checked.
 pub struct Checked {
@@ -20,7 +20,11 @@ pub struct Checked {
 impl Checked {
     pub fn new(body: TokenStream, host: Option<&Host>) -> Self {
         let mut diagnostics = Diagnostics::default();
-        let body = syntax::parse(body, &mut diagnostics);
+        Self::of(syntax::parse(body, &mut diagnostics), host, diagnostics)
+    }
+
+    /// `diagnostics` has the mistakes in the syntax.
+    pub fn of(body: Body, host: Option<&Host>, mut diagnostics: Diagnostics) -> Self {
         let header = body.statements.iter().find_map(|statement| match statement {
             Statement::Struct(header) => Some(header.clone()),
             _ => None,

@@ -45,10 +45,13 @@ pub mod __private {
     pub use crate::description::{
         Barrier, Bound, Contact, CoordinateKind, Description, Link, PoseLayout, Switch,
     };
+    pub use crate::diagnostic::suggest;
     pub use crate::emit::page::equations;
     pub use crate::expand::{expand_derive, expand_macro};
+    #[cfg(feature = "files")]
+    pub use crate::file::Source;
     pub use crate::graph::{Binary, Function as Elementary};
-    pub use crate::module::program::Input;
+    pub use crate::module::program::{Input, Program};
     pub use crate::module::tape::{Operation, Tape};
     pub use crate::module::{Body, Function, Module, Recurrence, Role};
 }

@@ -12,9 +12,21 @@ use std::{fs, io};
 ///
 /// If the file, or the folder that holds it, cannot be written.
 pub fn save(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    save_with(path, &mut |file| file.write_all(bytes))
+}
+
+/// Writes a file's contents.
+type Writer<'a> = dyn FnMut(&mut dyn io::Write) -> io::Result<()> + 'a;
+
+/// Like [`save`], for contents that come bit by bit.
+///
+/// # Errors
+///
+/// As for `save`, or if `write` fails.
+pub fn save_with(path: &Path, write: &mut Writer<'_>) -> io::Result<()> {
     match replaceable(path)? {
-        Some(file) => replace(&file, bytes),
-        None => fs::write(path, bytes),
+        Some(file) => replace(&file, write),
+        None => write(&mut fs::File::create(path)?),
     }
 }
 
@@ -41,14 +53,14 @@ fn replaceable(path: &Path) -> io::Result<Option<PathBuf>> {
 }
 
 #[cfg(not(target_os = "unknown"))]
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+fn replace(path: &Path, write: &mut Writer<'_>) -> io::Result<()> {
     let mut file = atomic_write_file::AtomicWriteFile::open(path)?;
-    io::Write::write_all(&mut file, bytes)?;
+    write(&mut file)?;
     file.commit()
 }
 
 /// A browser has no files.
 #[cfg(target_os = "unknown")]
-fn replace(_: &Path, _: &[u8]) -> io::Result<()> {
+fn replace(_: &Path, _: &mut Writer<'_>) -> io::Result<()> {
     Err(io::ErrorKind::Unsupported.into())
 }

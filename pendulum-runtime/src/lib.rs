@@ -56,7 +56,15 @@
 // Without these features, some of the core has no caller.
 #![cfg_attr(not(all(feature = "analysis", feature = "plot")), allow(unused))]
 // The feature exposes inner types. The other builds check the public ones.
-#![cfg_attr(feature = "_evaluate", allow(missing_docs, clippy::missing_errors_doc))]
+#![cfg_attr(
+    feature = "_evaluate",
+    allow(
+        missing_docs,
+        clippy::missing_errors_doc,
+        clippy::missing_panics_doc,
+        clippy::return_self_not_must_use
+    )
+)]
 
 #[cfg(feature = "alloc")]
 extern crate alloc;
@@ -76,6 +84,8 @@ pub mod fit;
 pub mod integrate;
 #[cfg(feature = "alloc")]
 mod interrupted;
+#[cfg(feature = "_evaluate")]
+mod interruption;
 mod model;
 mod numerics;
 mod ode;
@@ -139,16 +149,23 @@ pub mod __private {
     pub use pendulum_macros::pendulum;
 }
 
-/// The studies on slices, for a model that is read at run time. It may change in any release.
+/// What a model that is read at run time needs. It may change in any release.
+///
+/// It uses the public builders and results with `N = 0`, which stands for a size that is known only
+/// at run time. The `flat` module of each study adds the calls that take or give a state as a slice.
 #[cfg(feature = "_evaluate")]
 #[doc(hidden)]
 pub mod __evaluate {
-    pub use crate::analysis::branch::BranchStudy;
-    pub use crate::continuation::{Solution, Survey};
+    pub use crate::analysis::flat::Seed;
+    pub use crate::continuation::{Answer, Farm, Request};
     pub use crate::ensemble::setup::Setup as EnsembleSetup;
-    pub use crate::model::{Dynamic, Evaluated, Instance};
-    pub use crate::ode::run::{Action, Plan, replay};
-    pub use crate::ode::{Integrator, Step};
-    pub use crate::orbit::solver::OrbitSearch;
+    pub use crate::integrate::flat::{Run, Runner};
+    pub use crate::interruption::{Interruption, checkpoint};
+    pub use crate::model::{
+        Arguments, BlockArguments, Dynamic, Expansion, Instance, Kernels, Scope, from_products,
+        recur,
+    };
+    pub use crate::ode::run::{Action, Ending, Plan};
+    pub use crate::scalar::{Isa, Job, Lanes, Register, Row, Single, dispatch};
     pub use crate::settings::Steps;
 }

@@ -8,7 +8,7 @@ mod bar {
 
     /// Draws on standard error, if that is a terminal and the work takes over half a second.
     /// Clears itself when dropped.
-    pub struct Progress(ProgressBar);
+    pub struct Progress(Option<ProgressBar>);
 
     impl Progress {
         pub fn new(task: &'static str, total: usize) -> Self {
@@ -16,15 +16,24 @@ mod bar {
                 .unwrap_or_else(|_| ProgressStyle::default_bar());
             let bar =
                 ProgressBar::with_draw_target(Some(total as u64), ProgressDrawTarget::hidden());
-            Self(bar.with_style(style).with_message(task).with_finish(ProgressFinish::AndClear))
+            Self(Some(
+                bar.with_style(style).with_message(task).with_finish(ProgressFinish::AndClear),
+            ))
+        }
+
+        /// For a part of the work, which another machine counts.
+        #[cfg(feature = "_evaluate")]
+        pub fn hidden() -> Self {
+            Self(None)
         }
 
         pub fn advance(&self, done: usize) {
-            if self.0.is_hidden() && self.0.elapsed().as_millis() > 500 {
+            let Some(bar) = &self.0 else { return };
+            if bar.is_hidden() && bar.elapsed().as_millis() > 500 {
                 // This target stays hidden where standard error is not a terminal.
-                self.0.set_draw_target(ProgressDrawTarget::stderr());
+                bar.set_draw_target(ProgressDrawTarget::stderr());
             }
-            self.0.inc(done as u64);
+            bar.inc(done as u64);
         }
     }
 }
@@ -36,6 +45,11 @@ mod bar {
 
     impl Progress {
         pub fn new(_task: &'static str, _total: usize) -> Self {
+            Self
+        }
+
+        #[cfg(feature = "_evaluate")]
+        pub fn hidden() -> Self {
             Self
         }
 

@@ -36,7 +36,7 @@ macro_rules! builder {
         $(#[$doc])*
         #[must_use = "nothing is computed until `run`"]
         pub struct $name<R $(, const $n: usize)?> {
-            study: $study,
+            pub(crate) study: $study,
             real: core::marker::PhantomData<R>,
         }
 

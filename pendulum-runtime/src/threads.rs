@@ -59,6 +59,10 @@ pub fn map<Task, Output: Send>(
             *result.lock().unwrap_or_else(PoisonError::into_inner) = Some(output);
         }
     };
+    #[cfg(feature = "_evaluate")]
+    let own = crate::interruption::Interruption::current();
+    #[cfg(feature = "_evaluate")]
+    let serve = || crate::interruption::Interruption::share(own.as_ref(), serve);
     match threads.min(results.len()) {
         #[cfg(feature = "parallel")]
         threads @ 2.. => rayon::in_place_scope(|scope| {

@@ -3,10 +3,15 @@
 mod arguments;
 mod files;
 mod output;
+mod simulate;
+mod studies;
 mod warnings;
 
 use std::io::Write;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+
+use pendulum_loaded::runtime::table::Table;
 
 const DOUBLE: &str = "root: l1;\nchildren: [l2];\n";
 
@@ -43,4 +48,30 @@ fn emitted(language: &str, model: impl AsRef<[u8]>) -> String {
 #[track_caller]
 fn assert_has(text: &str, part: &str) {
     assert!(text.contains(part), "{part:?} is not in:\n{text}");
+}
+
+/// Runs a command line without spaces in its values, with the model on standard input.
+fn study(line: &str, model: &str) -> Outcome {
+    let mut arguments: Vec<_> = line.split(' ').collect();
+    arguments.insert(1, "-");
+    pendulum(&arguments, model)
+}
+
+#[track_caller]
+fn printed(line: &str, model: &str) -> String {
+    let outcome = study(line, model);
+    assert_eq!((outcome.code, outcome.stderr.as_str()), (Some(0), ""));
+    outcome.stdout
+}
+
+#[track_caller]
+fn table(line: &str, model: &str) -> Table {
+    Table::from_csv(&printed(line, model)).unwrap()
+}
+
+/// A place in the command's folder, at which no file is yet.
+fn fresh(name: &str) -> PathBuf {
+    let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+    std::fs::remove_file(&path).ok();
+    path
 }

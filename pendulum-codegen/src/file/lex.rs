@@ -5,13 +5,17 @@ use proc_macro2::{TokenStream, TokenTree};
 use super::error::Problem;
 
 pub fn body(text: &str) -> Result<TokenStream, Problem> {
-    let tokens: TokenStream = text.parse().map_err(|error: proc_macro2::LexError| {
+    let tokens = tokens(text)?;
+    Ok(unwrapped(&tokens)?.unwrap_or(tokens))
+}
+
+pub fn tokens(text: &str) -> Result<TokenStream, Problem> {
+    text.parse().map_err(|error: proc_macro2::LexError| {
         let start = error.span().byte_range().start;
         let culprit = text[start..].chars().next();
         let bytes = start..start + culprit.map_or(0, char::len_utf8);
         Problem { bytes, message: explain(&text[start..]) }
-    })?;
-    Ok(unwrapped(&tokens)?.unwrap_or(tokens))
+    })
 }
 
 /// The inside of a pasted `pendulum! { … }`, which may have a path, and `use` lines before it.

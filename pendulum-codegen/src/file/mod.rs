@@ -5,18 +5,20 @@ mod error;
 mod header;
 mod language;
 mod lex;
+#[allow(missing_docs, clippy::missing_errors_doc, reason = "reached only through `__private`")]
+mod source;
 
+use std::fmt;
 use std::io::Read;
 use std::path::Path;
-use std::{fmt, fs};
 
 pub use error::{Error, Mistake};
 pub use language::Language;
+pub use source::Source;
 
 use crate::diagnostic::Diagnostic;
 use crate::emit::export::NOTICE;
 use crate::emit::rust::{self, Owner, Target};
-use crate::expand::Checked;
 use crate::module::Module;
 use crate::syntax::Header;
 use error::Problem;
@@ -38,8 +40,7 @@ pub struct ModelFile {
     module: Module,
     header: Option<Header>,
     runtime: String,
-    /// The name and the text that the warnings quote.
-    source: [String; 2],
+    source: Source,
     warnings: Vec<Diagnostic>,
 }
 
@@ -50,9 +51,7 @@ impl ModelFile {
     ///
     /// If the file cannot be read, has another encoding, is over 1 MB, or has mistakes.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let name = path.as_ref().display().to_string();
-        let file = fs::File::open(path).map_err(|cause| Error::io("read", &name, cause))?;
-        Self::from_reader(&name, file)
+        Source::read(path.as_ref())?.derive()
     }
 
     /// Reads a model to its end. Errors call it `name`.
@@ -61,8 +60,7 @@ impl ModelFile {
     ///
     /// As for [`read`](Self::read).
     pub fn from_reader(name: &str, reader: impl Read) -> Result<Self, Error> {
-        let text = decode::text(name, reader)?;
-        Self::derive(name, &text).map_err(|problems| Error::in_text(name, &text, problems))
+        Source::from_reader(name, reader)?.derive()
     }
 
     /// Reads a model from its text. Errors call it `name`.
@@ -72,19 +70,6 @@ impl ModelFile {
     /// If the text is over 1 MB or has mistakes.
     pub fn parse(name: &str, text: &str) -> Result<Self, Error> {
         Self::from_reader(name, text.as_bytes())
-    }
-
-    fn derive(name: &str, text: &str) -> Result<Self, Vec<Problem>> {
-        let mut checked = Checked::new(lex::body(text).map_err(|problem| vec![problem])?, None);
-        if !checked.mistakes.is_empty() {
-            return Err(checked.mistakes.into_iter().map(Problem::from).collect());
-        }
-        let mut module = checked.module();
-        let docs = checked.header.as_mut().map(header::tidy).transpose();
-        module.description.docs = docs.map_err(|problem| vec![problem])?.unwrap_or_default();
-        let runtime = "pendulum_runtime".to_owned();
-        let (source, warnings) = ([name, text].map(str::to_owned), checked.model.warnings);
-        Ok(Self { module, header: checked.header, runtime, source, warnings })
     }
 
     /// Makes the Rust code use this name for `pendulum-runtime`, if your manifest renames it.
@@ -136,7 +121,7 @@ impl ModelFile {
     /// What `pendulum check` warns of, or nothing. It may change in any release.
     #[doc(hidden)]
     pub fn warnings(&self) -> String {
-        let [name, text] = &self.source;
+        let Source { name, text, .. } = &self.source;
         error::warnings(name, text, self.warnings.iter().cloned().map(Problem::from).collect())
     }
 
@@ -148,8 +133,9 @@ impl ModelFile {
 
     /// The model once more, with all that other languages need and Rust works out by itself.
     fn exported(&self) -> Module {
-        let Ok(body) = lex::body(&self.source[1]) else { unreachable!("it has been read before") };
-        let mut checked = Checked::new(body, None);
+        let Ok(mut checked) = self.source.check(None) else {
+            unreachable!("it has been read before")
+        };
         checked.model.is_exported = true;
         let mut module = checked.module();
         module.description.docs.clone_from(&self.module.description.docs);

@@ -116,6 +116,18 @@ pub fn derive(model: &Model) -> Mechanics {
     Mechanics { piece: Some(Box::new(locked)), ..whole }
 }
 
+/// A value that the model's text could hold, as a function of the coordinates.
+#[cfg(feature = "files")]
+pub fn probe(model: &Model, value: Node) -> (Graph, Node) {
+    let graph = Graph::new();
+    let tree = Tree::new(&graph, model, None, Purpose::Values);
+    graph.enter(&glossary::AS_WRITTEN);
+    graph.step("probe");
+    let node = tree.value(value).node;
+    drop(tree);
+    (graph, node)
+}
+
 /// What only runs need is left out unless this `is_integrated`.
 fn equations(
     model: &Model,

@@ -104,6 +104,9 @@ pub fn lower(
         scope.check_size(&statements, &links, &loads, whole);
     }
 
+    #[cfg(feature = "files")]
+    let probe = find!(statements, Probe)
+        .and_then(|(value, site)| scope.restricted(value, site, Uses::Rates, "it"));
     let warnings = scope.unused_parameters();
     let Scope { parameters, bounds, single_precision, .. } = scope;
     Model {
@@ -115,6 +118,8 @@ pub fn lower(
         gravity,
         pivot,
         period,
+        #[cfg(feature = "files")]
+        probe,
         bounds,
         warnings,
         zero_up: is_set(find!(statements, ZeroUp)),

@@ -46,6 +46,9 @@ pub struct Model {
     pub gravity: Node,
     pub pivot: [Node; 2],
     pub period: Option<Node>,
+    /// The value of a `Statement::Probe`.
+    #[cfg(feature = "files")]
+    pub probe: Option<Node>,
     /// What must be checked once the parameters have values.
     pub bounds: Vec<Bound>,
     /// What is allowed, but is probably a slip. A macro has no way to warn.

@@ -70,6 +70,14 @@ pub fn optimise(mechanics: Mechanics) -> Module {
     Module { description, functions, series, derivation, piece }
 }
 
+/// The function that gives one node from the parameters and the state.
+#[cfg(feature = "files")]
+pub fn probe(graph: &Graph, node: Node, description: &crate::description::Description) -> Function {
+    let vocabulary = &Vocabulary::new(description);
+    let scheduler = Scheduler { graph, vocabulary, unroll: true, is_extended: false };
+    scheduler.function("probe", "An expression.", AT_STATE, &[node])
+}
+
 /// The name of a role's function, its inputs and its summary.
 #[rustfmt::skip]
 fn signature(role: Role) -> (&'static str, &'static [Input], &'static str) {

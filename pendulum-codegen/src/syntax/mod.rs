@@ -33,3 +33,13 @@ pub fn parse(body: TokenStream, diagnostics: &mut Diagnostics) -> Body {
     };
     Body { statements, lost: parser.lost }
 }
+
+/// One expression, with nothing after it. There is none if there are no tokens.
+#[cfg(feature = "files")]
+pub fn parse_expression(text: TokenStream, diagnostics: &mut Diagnostics) -> Option<Expression> {
+    let mut parser = parser::Parser { diagnostics, lost: Lost::default(), depth: 0 };
+    let tokens = token::read(text).map_err(|place| parser.too_deep(place)).ok()?;
+    let cursor = &mut token::Cursor::at_top(Some(&tokens).filter(|tokens| !tokens.is_empty())?);
+    let expression = parser.whole_expression(cursor)?;
+    parser.finish(cursor, "the end of the expression").map(|()| expression)
+}

@@ -55,6 +55,9 @@ pub enum Statement {
     Cart(Fields),
     Load(Load),
     For(Range, Vec<Load>),
+    /// An expression from outside the model's text, such as an event, which is to be evaluated.
+    #[cfg(feature = "files")]
+    Probe(Expression),
 }
 
 /// `#[attributes] pub struct Name`.

@@ -59,7 +59,7 @@ impl<R: Real, const N: usize> EquilibriumSolver<R, N> {
     }
 }
 
-fn solve(study: EquilibriumStudy) -> Result<(Vec<f64>, Judgement), Error> {
+pub fn solve(study: EquilibriumStudy) -> Result<(Vec<f64>, Judgement), Error> {
     let EquilibriumStudy { system, ref guess, newton } = study;
     // Any positive tolerance serves here, since Newton's method also stops where only rounding is left.
     require_positive("the tolerance", newton.tolerance)?;

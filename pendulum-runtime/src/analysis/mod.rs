@@ -3,10 +3,12 @@
 //! The calls are on [`Analysis`]. They compute in `f64`, for an `f32` model too. Derivatives come
 //! from dual numbers run through the generated code, and are exact except on a kink.
 
-pub(crate) mod branch;
+mod branch;
 mod critical;
 mod derivatives;
 mod equilibrium;
+#[cfg(feature = "_evaluate")]
+pub(crate) mod flat;
 mod linear;
 mod normal_form;
 mod plane;
@@ -24,8 +26,8 @@ pub use plane::{Curve, CurvePoint, CurveTracer, StabilitySweep};
 pub use search::{Equilibria, EquilibriumSearch};
 
 use crate::compiled::instance;
+use crate::continuation::Range;
 pub use crate::continuation::{Bifurcation, Criticality, Kind, StabilityMap};
-use crate::continuation::{Grid, Range};
 use crate::model::{System, widened};
 pub use crate::numerics::Verdict;
 use crate::{Equations, Model, Real, State};
@@ -80,12 +82,8 @@ pub trait Analysis<const N: usize>: Model<N> {
         x: (&str, Self::Real, Self::Real),
         y: (&str, Self::Real, Self::Real),
     ) -> StabilitySweep<Self::Real, N> {
-        let grid = Grid::new(Range::pair(Self::Equations::DESCRIPTION, [x, y]));
-        StabilitySweep::of(MapStudy {
-            system: System::new(&instance(self)),
-            guess: vec![0.0; N],
-            grid,
-        })
+        let ranges = Range::pair(Self::Equations::DESCRIPTION, [x, y]);
+        StabilitySweep::of(MapStudy::new(System::new(&instance(self)), ranges))
     }
 
     /// Follows a bifurcation both ways through the plane of two parameters, each given as
@@ -99,7 +97,8 @@ pub trait Analysis<const N: usize>: Model<N> {
         x: (&str, Self::Real, Self::Real),
         y: (&str, Self::Real, Self::Real),
     ) -> CurveTracer<Self::Real, N> {
-        CurveTracer::new(&instance(self), Range::pair(Self::Equations::DESCRIPTION, [x, y]), point)
+        let ranges = Range::pair(Self::Equations::DESCRIPTION, [x, y]);
+        CurveTracer::new(&instance(self), ranges, point, widened(&point.state.q))
     }
 }
 

@@ -36,6 +36,8 @@ pub struct BoxSearch {
 #[derive(Clone, Debug)]
 pub struct Equilibria<R, const N: usize> {
     points: Vec<Equilibrium<R, N>>,
+    /// The coordinates of each.
+    positions: Vec<Vec<R>>,
     description: &'static Description,
 }
 
@@ -57,9 +59,11 @@ impl<R: Real, const N: usize> EquilibriumSearch<R, N> {
     /// no error.
     pub fn run(self) -> Result<Equilibria<R, N>, Error> {
         let description = self.study.system.description;
-        let found =
-            self.study.run()?.into_iter().map(|(q, judgement)| Equilibrium::new(&q, judgement));
-        Ok(Equilibria { points: found.collect(), description })
+        let each = self.study.run()?.into_iter().map(|(q, judgement)| {
+            (Equilibrium::new(&q, judgement), q.into_iter().map(R::from_f64).collect())
+        });
+        let (points, positions) = each.unzip();
+        Ok(Equilibria { points, positions, description })
     }
 }
 
@@ -71,8 +75,8 @@ impl<R: Real, const N: usize> Equilibria<R, N> {
 
     /// A row for each equilibrium: the coordinates, `verdict` and `growth_rate`.
     pub fn table(&self) -> Table {
-        let names = self.description.columns().take(N);
-        let table = Table::new().with_entries(names, &self.points, |point, i| point.state.q[i]);
+        let names = self.description.columns().take(self.description.size());
+        let table = Table::new().with_entries(names, &self.positions, |q, i| q[i]);
         with_verdicts(
             table,
             self.points.iter().map(|point| (point.verdict, growth_rate(&point.eigenvalues))),

@@ -76,6 +76,7 @@ impl<E: Equations<N>, const N: usize> Kernels for Compiled<E, N> {
         constants() -> E::Constants<T>;
         accelerations(q, v) -> impl AsRef<[T]>;
         inverse_dynamics(q, v, a) -> impl AsRef<[T]>;
+        hinge_forces(q, v, a) -> impl AsRef<[T]>;
         energies(q, v) -> impl AsRef<[T]>;
         momenta(q, v) -> impl AsRef<[T]>;
         powers(q, v, a) -> impl AsRef<[T]>;

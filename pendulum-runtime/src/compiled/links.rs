@@ -1,54 +1,48 @@
-//! Where the links are, how they move and what their hinges carry, for any values of the parameters.
+//! Where the links are, how they move and what their hinges carry. Each writes an `[x, y]` for each link.
 
-use core::marker::PhantomData;
-
-use super::{Compiled, Equations};
-use crate::model::{Instance, Pose};
+use crate::model::{Arguments, Instance, Kernels, Pose, Rows, Size};
 use crate::ode::Dynamics;
-use crate::scalar::converted;
-use crate::{Array, Dual, Real, State};
+use crate::{Dual, Real};
 
-/// An array with one `[x, y]` for each link.
-pub type Points<E, const N: usize> = <E as Equations<N>>::PerLink<[<E as Equations<N>>::Real; 2]>;
-
-pub fn positions<E: Equations<N>, const N: usize>(
-    p: &E::Parameters<E::Real>,
-    t: E::Real,
-    state: &State<E::Real, N>,
-) -> Points<E, N> {
-    let values = E::pose(p, t, &state.q, &state.v);
-    converted(Pose::new(values.as_ref(), E::DESCRIPTION).tips, [t; 2], |tip| tip)
+pub fn positions<R: Real>(
+    kernels: &impl Kernels<Real = R>,
+    at: Arguments<'_, R>,
+    out: &mut [[R; 2]],
+) {
+    out.copy_from_slice(Pose::new(kernels.pose(at).as_ref(), kernels.description()).tips);
 }
 
 /// The slopes of the positions along the motion, so that they need no generated code.
-pub fn velocities<E: Equations<N>, const N: usize>(
-    p: &E::Parameters<E::Real>,
-    t: E::Real,
-    state: &State<E::Real, N>,
-) -> Points<E, N> {
-    let time = Dual::new(t, E::Real::ONE);
-    let q = core::array::from_fn(|i| Dual::new(state.q[i], state.v[i]));
-    let p = converted(p.as_ref(), time, Dual::fixed);
-    let v = state.v.map(Dual::fixed);
-    let values = E::pose(&p, time, &q, &v);
-    let tips = Pose::new(values.as_ref(), E::DESCRIPTION).tips;
-    converted(tips, [t; 2], |tip| tip.map(|part| part.slope))
+pub fn velocities<R: Real>(
+    kernels: &impl Kernels<Real = R>,
+    at: Arguments<'_, R>,
+    out: &mut [[R; 2]],
+) {
+    let (time, n) = (Dual::new(at.t, R::ONE), kernels.size().get());
+    let (mut p, mut y) =
+        (kernels.filled_parameters(time), Rows::<_, _, 2>::filled(kernels.size(), time));
+    p.as_mut().iter_mut().zip(at.p).for_each(|(dual, &value)| *dual = Dual::fixed(value));
+    for i in 0..n {
+        (y[i], y[n + i]) = (Dual::new(at.q[i], at.v[i]), Dual::fixed(at.v[i]));
+    }
+    let values = kernels.pose(Arguments::new(p.as_ref(), time, &y));
+    let tips = Pose::new(values.as_ref(), kernels.description()).tips;
+    out.iter_mut().zip(tips).for_each(|(out, tip)| *out = tip.map(|part| part.slope));
 }
 
-/// `free` gives the accelerations, and is called only if nothing can hold a joint.
-pub fn hinge_forces<E: Equations<N>, const N: usize>(
-    p: &E::Parameters<E::Real>,
-    t: E::Real,
-    state: &State<E::Real, N>,
-    free: impl FnOnce() -> [E::Real; N],
-) -> Points<E, N> {
-    let a = if const { E::DESCRIPTION.contacts.is_empty() } {
-        free()
+/// `free` writes the accelerations, and is called only if nothing can hold a joint.
+pub fn hinge_forces<R: Real, E: Kernels<Real = R>>(
+    kernels: &E,
+    (p, t, y): (&[R], R, &[R]),
+    free: impl FnOnce(&mut [R]),
+    out: &mut [[R; 2]],
+) {
+    let mut a = Rows::<R, _, 1>::zeros(kernels.size());
+    if const { E::MAY_HAVE_CONTACTS } && !kernels.description().contacts.is_empty() {
+        a = Dynamics::held_accelerations(&Instance::new(kernels.clone(), p), t, y);
     } else {
-        let (model, y) =
-            (Instance::new(Compiled::<E, N>(PhantomData), p.as_ref()), [state.q, state.v]);
-        *Array::of(&Dynamics::held_accelerations(&model, t, y.as_flattened()))
-    };
-    let forces = E::hinge_forces(p, t, &state.q, &state.v, &a);
-    converted(forces.as_ref().as_chunks().0, [t; 2], |force| force)
+        free(&mut a);
+    }
+    let forces = kernels.hinge_forces(Arguments { a: &a, ..Arguments::new(p, t, y) });
+    out.as_flattened_mut().copy_from_slice(forces.as_ref());
 }

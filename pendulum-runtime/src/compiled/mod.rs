@@ -17,10 +17,14 @@ pub use plant::{Plant, StepJacobians};
 pub use prepared::Prepared;
 pub use unfinished::Unfinished;
 
-use self::links::Points;
-use crate::model::Scope;
+use core::marker::PhantomData;
+
+use crate::model::{Arguments, Scope};
 use crate::scalar::dispatch;
-use crate::{Error, Real, State};
+use crate::{Array, Error, Real, State};
+
+/// An array with one `[x, y]` for each link.
+type Points<E, const N: usize> = <E as Equations<N>>::PerLink<[<E as Equations<N>>::Real; 2]>;
 
 /// The array of a model's parameters.
 type Parameters<M, const N: usize> =
@@ -166,13 +170,17 @@ pub trait Model<const N: usize>: Sized {
         t: Self::Real,
         state: &State<Self::Real, N>,
     ) -> Points<Self::Equations, N> {
-        let free = || self.accelerations(t, state);
-        links::hinge_forces::<Self::Equations, N>(&self.parameters(), t, state, free)
+        let free = |a: &mut [_]| a.copy_from_slice(&self.accelerations(t, state));
+        of_links(self, state, |kernels, p, y, out| {
+            links::hinge_forces(kernels, (p, t, y), free, out);
+        })
     }
 
     /// The position `[x, y]` of each link's tip, in the fixed frame.
     fn positions(&self, t: Self::Real, state: &State<Self::Real, N>) -> Points<Self::Equations, N> {
-        links::positions::<Self::Equations, N>(&self.parameters(), t, state)
+        of_links(self, state, |kernels, p, y, out| {
+            links::positions(kernels, Arguments::new(p, t, y), out);
+        })
     }
 
     /// The velocity `[x, y]` of each link's tip, in the fixed frame.
@@ -181,7 +189,9 @@ pub trait Model<const N: usize>: Sized {
         t: Self::Real,
         state: &State<Self::Real, N>,
     ) -> Points<Self::Equations, N> {
-        links::velocities::<Self::Equations, N>(&self.parameters(), t, state)
+        of_links(self, state, |kernels, p, y, out| {
+            links::velocities(kernels, Arguments::new(p, t, y), out);
+        })
     }
 
     /// The exact derivatives of the accelerations by the state, as arrays on the stack.
@@ -246,6 +256,19 @@ pub trait Model<const N: usize>: Sized {
     ) -> Result<Plant<Self::Equations, N, K>, Error> {
         Plant::new(self.parameters(), inputs)
     }
+}
+
+/// What `write` makes of the kernels, the parameters and the state.
+#[inline]
+fn of_links<M: Model<N>, const N: usize>(
+    model: &M,
+    state: &State<M::Real, N>,
+    write: impl FnOnce(&Compiled<M::Equations, N>, &[M::Real], &[M::Real], &mut [[M::Real; 2]]),
+) -> Points<M::Equations, N> {
+    let mut points: Points<M::Equations, N> = Array::filled([M::Real::ZERO; 2]);
+    let y = [state.q, state.v];
+    write(&Compiled(PhantomData), model.parameters().as_ref(), y.as_flattened(), points.as_mut());
+    points
 }
 
 fn energies<M: Model<N>, const N: usize>(

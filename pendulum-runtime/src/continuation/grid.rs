@@ -12,12 +12,22 @@ pub type Cell = (Verdict, f64, Complex);
 /// A cell, and the unknowns of its equilibrium or orbit.
 pub type Judged = Result<(Cell, Vec<f64>), Error>;
 
-/// Judges the solution at these parameters: the one that belongs to the study's guess, or else the
-/// one that it reaches from the unknowns given.
-type Judge<'a, Model> = dyn Fn(&mut Model, [f64; 2], Option<&[f64]>) -> Judged + Sync + 'a;
+/// Judges the solution at each pair of parameters: the one that belongs to the study's guess, or else
+/// the one that it reaches from the unknowns given. No cell depends on those before it.
+pub type Judge<'a> = dyn Fn(&[([f64; 2], Option<&[f64]>)]) -> Vec<Judged> + Sync + 'a;
 
-/// The index of a cell, and the unknowns that it starts from or hands on.
+/// The index of a cell, the unknowns that it starts from, and whether its own are wanted.
+pub type Request = (usize, Option<Vec<f64>>, bool);
+/// There is none where no solution was found.
+pub type Answer = Option<(Cell, Vec<f64>)>;
+/// Has requests answered elsewhere, in order.
+pub type Farm<'a> = dyn Fn(&[Request]) -> Vec<Answer> + 'a;
+
+/// The index of a cell, and the unknowns that it hands on.
 type Seed = (usize, Vec<f64>);
+
+/// The most cells that are asked for at once.
+const BAND: usize = 1 << 20;
 
 /// The settings of a map.
 pub struct Grid {
@@ -31,66 +41,105 @@ impl Grid {
         Self { ranges, samples: 201, threads: None }
     }
 
-    /// Judges each cell, with a copy of `model` for each task. Also gives the values that lead.
-    /// If no cell has a verdict, the error is that of the middle one.
-    ///
-    /// The cells that `guess` does not serve are reached in waves from those that it does. Each
-    /// wave depends only on the last, so the threads do not change the result.
-    pub fn run<Model: Clone + Sync>(
-        &self,
-        task: &'static str,
-        (model, guess): (&Model, &[f64]),
-        judge: &Judge<'_, Model>,
-    ) -> Result<(StabilityMap, Vec<Complex>), Error> {
+    fn axes(&self) -> Result<[Vec<f64>; 2], Error> {
         let ranges = self.ranges.clone()?;
         let count =
             require_count("the number of samples", self.samples, 2..=4096, "from 2 to 4096")?;
-        let (axes, threads) =
-            (ranges.map(|range| range.values(count)), threads::count(self.threads, count)?);
-        let judge = |model: &mut Model, index: usize, seed: Option<&[f64]>| {
-            judge(model, [axes[0][index % count], axes[1][index / count]], seed)
-        };
-        let progress = Progress::new(task, count * count);
-        let rows = threads::map(threads, 0..count, &|row| {
-            let mut model = model.clone();
-            let cell = |index| judge(&mut model, index, None).ok().map(|(cell, _)| cell);
-            let cells: Vec<_> = (row * count..(row + 1) * count).map(cell).collect();
-            progress.advance(cells.iter().flatten().count());
-            cells
+        Ok(ranges.map(|range| range.values(count)))
+    }
+
+    /// Judges some cells on this machine.
+    pub fn answer(
+        &self,
+        judge: &Judge<'_>,
+        requests: &[Request],
+        progress: &Progress,
+    ) -> Result<Vec<Answer>, Error> {
+        let (axes, count) = (self.axes()?, self.samples);
+        let threads = threads::count(self.threads, requests.len())?;
+        let tasks = requests.chunks((requests.len() / threads / 16).clamp(1, count));
+        let answers = threads::map(threads, tasks, &|requests| {
+            let cells =
+                requests.iter().map(|(index, seed, _)| (place(&axes, *index), seed.as_deref()));
+            let each = judge(&cells.collect::<Vec<_>>()).into_iter().zip(requests);
+            let answer = |(judged, &(.., is_wanted)): (Judged, &Request)| {
+                judged
+                    .ok()
+                    .map(|(cell, unknowns)| (cell, if is_wanted { unknowns } else { Vec::new() }))
+            };
+            let answers: Vec<_> = each.map(answer).collect();
+            progress.advance(settled(requests, &answers));
+            answers
         });
-        let mut cells = rows.concat();
+        Ok(answers.into_iter().flatten().collect())
+    }
+
+    /// Judges each cell, here or on a `farm`. Also gives the values that lead.
+    /// If no cell has a verdict, the error is that of the middle one.
+    ///
+    /// The cells that `guess` does not serve are reached in waves from those that it does. Each
+    /// wave depends only on the last, so neither the threads nor a farm change the result.
+    pub fn run(
+        &self,
+        task: &'static str,
+        (judge, guess): (&Judge<'_>, &[f64]),
+        farm: Option<&Farm<'_>>,
+    ) -> Result<(StabilityMap, Vec<Complex>), Error> {
+        let (axes, count) = (self.axes()?, self.samples);
+        let progress = Progress::new(task, count * count);
+        let ask = |requests: &[Request]| {
+            let Some(farm) = farm else { return self.answer(judge, requests, &progress) };
+            let answers = farm(requests);
+            progress.advance(settled(requests, &answers));
+            Ok(answers)
+        };
+        let mut cells = Vec::with_capacity(count * count);
+        for first in (0..count * count).step_by(BAND) {
+            let band: Vec<_> =
+                (first..count * count).take(BAND).map(|i| (i, None, false)).collect();
+            cells.extend(ask(&band)?.into_iter().map(|answer| Some(answer?.0)));
+        }
         let mut is_reached: Vec<_> = cells.iter().map(Option::is_some).collect();
 
         // The unknowns of the first cells were not kept, since few have a neighbour to serve.
         let is_shore = |&i: &usize| is_reached[i] && neighbours(i, count).any(|j| !is_reached[j]);
-        let mut first = model.clone();
-        let shore = (0..cells.len()).filter(is_shore);
-        let shore: Vec<_> =
-            shore.filter_map(|i| Some((i, judge(&mut first, i, None).ok()?.1))).collect();
+        let shore: Vec<_> = (0..cells.len()).filter(is_shore).map(|i| (i, None, true)).collect();
+        let answers = ask(&shore)?.into_iter().zip(shore);
+        let shore: Vec<_> = answers.filter_map(|(answer, (i, ..))| Some((i, answer?.1))).collect();
         let (mut wave, middle) = (spread(&shore, count, &mut is_reached), count / 2 * (count + 1));
         if !is_reached.contains(&true) {
             (wave, is_reached[middle]) = (vec![(middle, guess.to_vec())], true);
         }
         while !wave.is_empty() {
-            let judged = threads::map(threads, wave.iter(), &|(index, seed)| {
-                judge(&mut model.clone(), *index, Some(seed)).ok()
-            });
-            for ((index, seed), judged) in wave.iter_mut().zip(judged) {
+            let requests: Vec<_> =
+                wave.iter().map(|(i, seed)| (*i, Some(seed.clone()), true)).collect();
+            for ((index, seed), answer) in wave.iter_mut().zip(ask(&requests)?) {
                 // A blank cell hands on the seed that it was given.
-                if let Some((cell, unknowns)) = judged {
+                if let Some((cell, unknowns)) = answer {
                     (cells[*index], *seed) = (Some(cell), unknowns);
                 }
             }
-            progress.advance(wave.len());
             wave = spread(&wave, count, &mut is_reached);
         }
         if cells.iter().all(Option::is_none) {
-            judge(&mut first, middle, Some(guess))?;
+            judge(&[(place(&axes, middle), Some(guess))]).remove(0)?;
         }
         let blank = Complex::new(f64::NAN, f64::NAN);
         let leading = cells.iter().map(|cell| cell.map_or(blank, |cell| cell.2)).collect();
-        Ok((StabilityMap::new(ranges, axes, &cells), leading))
+        Ok((StabilityMap::new(self.ranges.clone()?, axes, &cells), leading))
     }
+}
+
+fn place([x, y]: &[Vec<f64>; 2], index: usize) -> [f64; 2] {
+    [x[index % x.len()], y[index / x.len() % y.len()]]
+}
+
+/// How many of these cells are done with.
+fn settled(requests: &[Request], answers: &[Answer]) -> usize {
+    let is_done = |((_, seed, again), answer): &(&Request, &Answer)| {
+        seed.is_some() || !again && answer.is_some()
+    };
+    requests.iter().zip(answers).filter(is_done).count()
 }
 
 fn neighbours(index: usize, count: usize) -> impl Iterator<Item = usize> {

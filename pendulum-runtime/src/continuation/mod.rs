@@ -15,7 +15,9 @@ mod results;
 mod survey;
 
 pub use bifurcation::{Bifurcation, Criticality, Kind};
-pub use grid::{Cell, Grid, Judged};
+#[cfg(feature = "_evaluate")]
+pub use grid::{Answer, Request};
+pub use grid::{Cell, Farm, Grid, Judge, Judged};
 pub use map::{StabilityMap, with_parameters};
 pub use path::{Path, Solution, table, with_verdicts};
 pub use range::Range;

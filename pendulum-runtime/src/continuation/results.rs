@@ -12,7 +12,7 @@ macro_rules! branch_and_diagram {
         $(#[$builder])*
         #[must_use = "nothing is computed until `run`"]
         pub struct Continuation<R, const N: usize, Output = Branch<R, N>> {
-            study: $study,
+            pub(crate) study: $study,
             output: core::marker::PhantomData<(R, Output)>,
         }
 
@@ -70,6 +70,15 @@ macro_rules! branch_and_diagram {
             bifurcations: Vec<Bifurcation<R, N>>,
         }
 
+        #[cfg(feature = "_evaluate")]
+        #[doc(hidden)]
+        impl Diagram<f64, 0> {
+            /// The branch of each bifurcation, and its index there.
+            pub fn places(&self) -> Vec<(usize, usize)> {
+                crate::continuation::distinct(&self.paths())
+            }
+        }
+
         impl<R: Real, const N: usize> Diagram<R, N> {
             /// The branches, the one from the start first and each before those that split from it.
             pub fn branches(&self) -> &[Branch<R, N>] {
@@ -120,7 +129,7 @@ macro_rules! branch_and_diagram {
             pub fn run(self) -> crate::Outcome<Diagram<R, N>> {
                 let mut survey = self.study.run(true);
                 survey.paths.retain(|path| !path.solutions.is_empty());
-                let places = crate::continuation::distinct(&survey.paths);
+                let places = crate::continuation::distinct(&survey.paths.iter().collect::<Vec<_>>());
                 let branches: Vec<_> = survey.paths.into_iter().map(Branch::new).collect();
                 let bifurcations = places.iter().map(|&(i, k)| branches[i].bifurcations[k].clone());
                 let diagram = Diagram { bifurcations: bifurcations.collect(), branches };

@@ -86,7 +86,7 @@ impl<S: Solution> Survey<S> {
 }
 
 /// The branch and the place among its bifurcations, for the first sighting of each.
-pub fn distinct<S: Solution>(paths: &[Path<S>]) -> Vec<(usize, usize)> {
+pub fn distinct<S: Solution>(paths: &[&Path<S>]) -> Vec<(usize, usize)> {
     let mut seen: Vec<(usize, usize, &S)> = Vec::new();
     for (i, path) in paths.iter().enumerate() {
         for (k, solution) in path.bifurcating().enumerate() {

@@ -3,50 +3,7 @@
 use crate::Real;
 use crate::model::{Rows, Size};
 use crate::ode::dop853::tableau::END;
-use crate::scalar::{Isa, Lanes};
-
-/// The members in a block. Registers of them are independent work, which hides the kernel's latency.
-pub const WIDTH: usize = 128;
-
-/// One number for each member.
-#[derive(Clone, Copy)]
-#[repr(align(64))]
-pub struct Row<R>(pub [R; WIDTH]);
-
-impl<R: Real> Row<R> {
-    pub const ZERO: Self = Self([R::ZERO; WIDTH]);
-
-    #[inline(always)]
-    pub fn get<I: Isa>(&self, at: Register<I>) -> Lanes<R, I> {
-        Lanes::load(at.isa, &self.0[at.first::<R>()..])
-    }
-
-    #[inline(always)]
-    pub fn set<I: Isa>(&mut self, at: Register<I>, lanes: Lanes<R, I>) {
-        self.0[at.first::<R>()..][..Lanes::<R, I>::COUNT].copy_from_slice(lanes.as_slice());
-    }
-}
-
-/// Which register's worth of a row.
-#[derive(Clone, Copy)]
-pub struct Register<I> {
-    pub isa: I,
-    pub index: usize,
-}
-
-impl<I: Isa> Register<I> {
-    /// How many registers cover the first `width` members.
-    #[inline(always)]
-    pub fn count<R: Real>(width: usize) -> usize {
-        width.min(WIDTH).div_ceil(Lanes::<R, I>::COUNT)
-    }
-
-    /// The remainder changes nothing, but spares the bounds checks.
-    #[inline(always)]
-    fn first<R: Real>(self) -> usize {
-        self.index % (WIDTH / Lanes::<R, I>::COUNT) * Lanes::<R, I>::COUNT
-    }
-}
+use crate::scalar::{Row, WIDTH};
 
 /// Each member has a clock of its own, so that a new one can take the place of one that is done.
 pub struct Block<R> {
@@ -61,6 +18,8 @@ pub struct Block<R> {
     pub constants: Vec<Row<R>>,
     /// Empty unless the margins need them.
     pub parameters: Vec<Row<R>>,
+    /// Room for a kernel that works on whole rows.
+    pub room: Vec<Row<R>>,
     pub t: Row<R>,
     /// The start of the last trial, and its length with its sign.
     pub previous_t: Row<R>,
@@ -84,6 +43,7 @@ impl<R: Real> Block<R> {
             a: vec![[zero; END]; coordinates],
             constants: constants.iter().map(|&constant| Row([constant; WIDTH])).collect(),
             parameters: parameters.iter().map(|&parameter| Row([parameter; WIDTH])).collect(),
+            room: Vec::new(),
             t: zero,
             stage_t: zero,
             h: zero,

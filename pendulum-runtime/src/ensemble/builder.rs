@@ -36,7 +36,12 @@ impl<'a, E: Equations<N>, const N: usize> Ensemble<'a, E, N> {
         update: impl Fn(&mut A, E::Real, &State<E::Real, N>) + Sync + 'a,
     ) -> Ensemble<'a, E, N, A> {
         let Self { setup, states, .. } = self;
-        Ensemble { setup, states, initial, reduction: Some(Box::new(update)) }
+        Ensemble {
+            setup,
+            states,
+            initial,
+            reduction: Some(Box::new(move |value, _, t, state| update(value, t, state))),
+        }
     }
 }
 
@@ -75,7 +80,7 @@ impl<'a, E: Equations<N>, const N: usize, A: Clone + Send> Ensemble<'a, E, N, A>
         mut self,
         condition: impl Fn(E::Real, &State<E::Real, N>) -> bool + Sync + 'a,
     ) -> Self {
-        self.setup.until = Some(Box::new(condition));
+        self.setup.until = Some(Box::new(move |_, t, state| condition(t, state)));
         self
     }
 

@@ -1,9 +1,9 @@
 //! The accelerations of a whole block: the only SIMD code that is compiled for each model.
 
-use super::block::{Block, Register, Row};
-use crate::model::{Arguments, Kernels, Rows, Size};
+use super::block::Block;
+use crate::model::{Arguments, BlockArguments, Kernels, Rows, Size};
 use crate::ode::dop853::tableau::END;
-use crate::scalar::{Isa, Job, Lanes, dispatch};
+use crate::scalar::{Isa, Job, Lanes, Register, Row, dispatch};
 use crate::{Real, Scalar};
 
 /// Up to this many coordinates, the kernel runs on two registers at a time. A longer one has
@@ -12,14 +12,19 @@ const PACKED: usize = 6;
 
 /// Writes the accelerations of one stage.
 pub fn accelerate<E: Kernels>(kernels: &E, block: &mut Block<E::Real>, stage: usize) {
-    let Block { width, now, stage: trial, a, constants, parameters, stage_t: t, .. } = block;
+    let Block { width, now, stage: trial, a, constants, parameters, stage_t: t, room, .. } = block;
     let (width, states) = (*width, if stage == 0 { now } else { trial });
-    let work = &mut Evaluation { kernels, width, t, states, constants, parameters, a, stage };
     let is_long = kernels.size().get() > PACKED;
+    if const { E::TAKES_BLOCKS } {
+        let at = BlockArguments { width, is_packed: !is_long, constants, t, states };
+        kernels.accelerate_block(at, room, &mut |i, row| a[i][stage % END] = *row);
+    }
+    let work = &mut Evaluation { kernels, width, t, states, constants, parameters, a, stage };
     // The constant keeps a long model's second kernel from being compiled at all.
-    if const { matches!(E::Size::FIXED, Some(n) if n > PACKED) }
-        || is_long
-        || !dispatch(Branchless(work))
+    if const { !E::TAKES_BLOCKS }
+        && (const { matches!(E::Size::FIXED, Some(n) if n > PACKED) }
+            || is_long
+            || !dispatch(Branchless(work)))
     {
         dispatch(AtAnyAngle(work));
     }

@@ -3,12 +3,12 @@
 //! As in the batch mode of `heyoka`, each SIMD lane holds one member with its own time and step.
 //! Here the methods are RK4 and DOP853, not Taylor's, so a lane may have to take back its step.
 
-use super::block::{Block, Register, Row};
+use super::block::Block;
 use crate::model::Fixed;
 use crate::ode::dop853::tableau::{END, NODES};
 use crate::ode::dop853::{error_squares, stage_state};
 use crate::ode::{Grid, StepController, shortest_step, squared_error, step_end};
-use crate::scalar::{Isa, Job, Lanes, dispatch};
+use crate::scalar::{Isa, Job, Lanes, Register, Row, dispatch};
 use crate::{Real, Scalar};
 
 /// The methods that have stage loops here. A new one must get its own.

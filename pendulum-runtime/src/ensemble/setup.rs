@@ -1,6 +1,5 @@
 //! Checks an ensemble's settings, and shares its members between threads.
 
-use super::block::WIDTH;
 use super::report::{Failure, Report};
 use super::schemes::{Choice, Scheme};
 use super::task::{Batch, Observer, Task};
@@ -9,6 +8,7 @@ use crate::model::{Instance, Kernels, Size};
 use crate::numerics::sort;
 use crate::ode::{Grid, shortest_step};
 use crate::progress::Progress;
+use crate::scalar::WIDTH;
 use crate::settings::{Steps, require_count, require_times};
 use crate::{Error, Interrupted, Outcome, Real, finished, threads};
 
@@ -21,8 +21,9 @@ const LONGEST_BATCH: usize = 64 * WIDTH;
 
 /// A member's state, as the user holds it.
 pub type Member<E> = <<E as Kernels>::Size as Size>::State<<E as Kernels>::Real>;
-pub type Condition<'a, E> = dyn Fn(<E as Kernels>::Real, &Member<E>) -> bool + Sync + 'a;
-pub type Reduction<'a, A, E> = dyn Fn(&mut A, <E as Kernels>::Real, &Member<E>) + Sync + 'a;
+/// Like a reduction, it is also given the index of the member among all.
+pub type Condition<'a, E> = dyn Fn(usize, <E as Kernels>::Real, &Member<E>) -> bool + Sync + 'a;
+pub type Reduction<'a, A, E> = dyn Fn(&mut A, usize, <E as Kernels>::Real, &Member<E>) + Sync + 'a;
 
 pub struct Setup<'a, E: Kernels> {
     model: Instance<E>,
@@ -37,6 +38,10 @@ impl<R: Real, E: Kernels<Real = R>> Setup<'_, E> {
     pub fn new(model: Instance<E>) -> Self {
         let (method, settings) = (Choice::Dop853, Steps::default());
         Self { model, method, settings, threads: None, varied: Vec::new(), until: None }
+    }
+
+    pub fn set_method(&mut self, method: impl super::EnsembleMethod<R>) {
+        self.method = method.choice();
     }
 
     pub fn advance<A: Clone + Send>(
@@ -64,7 +69,9 @@ impl<R: Real, E: Kernels<Real = R>> Setup<'_, E> {
         let failures = threads::map(threads, batches.enumerate(), &|(index, batch)| {
             let ((states, (times, stopped)), values) = batch;
             let mut observer = reduction.map(|update| {
-                move |member: usize, t, state: &Member<E>| update(&mut values[member], t, state)
+                move |member: usize, t, state: &Member<E>| {
+                    update(&mut values[member], index * size + member, t, state);
+                }
             });
             let observer = observer.as_mut().map(|observer| observer as &mut Observer<'_, E>);
             let done = states.len();

@@ -69,10 +69,11 @@ impl<R: Real, E: Kernels<Real = R>> Task<'_, E> {
             }
             let ends = source.last_step();
             let (mut t, mut state) = (ends.to, E::Size::state(ends.end));
-            if let Some(until) = self.until.filter(|until| until(t, &state)) {
+            if let Some(until) = self.until.filter(|until| until(batch.first + member, t, &state)) {
                 batch.stopped[member] = true;
                 if !has_jumped {
-                    (t, state) = self.locate(DenseStep { ends, terms: &terms }, until);
+                    (t, state) =
+                        self.locate(batch.first + member, DenseStep { ends, terms: &terms }, until);
                 }
             }
             if let Some(observer) = &mut batch.observer {

@@ -56,7 +56,7 @@ impl<R: Real, E: Kernels<Real = R>> Task<'_, E> {
         if let Some(observer) = &mut batch.observer {
             observer(member, from, state);
         }
-        batch.stopped[member] = until.is_some_and(|until| until(from, state));
+        batch.stopped[member] = until.is_some_and(|until| until(batch.first + member, from, state));
         if batch.stopped[member] || from == to {
             return Ok(false);
         }
@@ -64,7 +64,12 @@ impl<R: Real, E: Kernels<Real = R>> Task<'_, E> {
     }
 
     /// Where in a step the condition came true, by bisection on the dense output.
-    pub fn locate(&self, step: DenseStep<'_, R>, until: &Condition<'_, E>) -> (R, Member<E>) {
+    pub fn locate(
+        &self,
+        member: usize,
+        step: DenseStep<'_, R>,
+        until: &Condition<'_, E>,
+    ) -> (R, Member<E>) {
         let (from, to) = (step.ends.from, step.ends.to);
         let mut y = Rows::<R, _, 2>::zeros(self.model.kernels.size());
         let (mut found, mut before, mut width) =
@@ -72,7 +77,7 @@ impl<R: Real, E: Kernels<Real = R>> Task<'_, E> {
         while width > R::EPSILON && (width * (to - from)).abs() > R::EPSILON * to.abs() {
             width *= R::from_f32(0.5);
             let middle = (step.at_share(before + width, &mut y), E::Size::state(&y));
-            if until(middle.0, &middle.1) {
+            if until(member, middle.0, &middle.1) {
                 found = middle;
             } else {
                 before += width;

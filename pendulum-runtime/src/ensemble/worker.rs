@@ -1,6 +1,6 @@
 //! Feeds members through a block: loads each, watches it, and takes it out when it is done.
 
-use super::block::{Block, WIDTH, gather};
+use super::block::{Block, gather};
 use super::kernel::accelerate;
 use super::report::Failure;
 use super::schemes::Scheme;
@@ -11,6 +11,7 @@ use crate::ode::{
     DenseStep, Dop853, Dynamics, Engine, Integrator, Method, ModelIntegrator, Rk4, Step, explain,
     out_of_steps, underflow,
 };
+use crate::scalar::WIDTH;
 use crate::settings::Steps;
 use crate::{Error, Real};
 
@@ -111,9 +112,15 @@ impl<'a, 'b, R: Real, E: Kernels<Real = R>> Worker<'a, 'b, E> {
     fn leaves(&mut self, lane: usize, occupant: Occupant, round: usize) -> bool {
         let Occupant { member, deadline } = occupant;
         let (verdict, mut t) = (self.block.verdict.0[lane], self.block.t.0[lane]);
+        let is_watched = self.task.until.is_some() || self.batch.observer.is_some();
+        if !is_watched && verdict >= R::ZERO && t != self.task.to && round < deadline {
+            return false;
+        }
         let (mut state, mut stops) = (E::Size::state(&self.state(lane)), false);
         if verdict > R::ZERO {
-            if let Some(until) = self.task.until.filter(|until| until(t, &state)) {
+            if let Some(until) =
+                self.task.until.filter(|until| until(self.batch.first + member, t, &state))
+            {
                 (t, state) = self.locate(member, lane, until);
                 stops = true;
             }
@@ -153,7 +160,11 @@ impl<'a, 'b, R: Real, E: Kernels<Real = R>> Worker<'a, 'b, E> {
             Scheme::Dop853 { .. } => <Dop853 as Method<R>>::Engine::<E>::replay,
         };
         let count = replay(&Dynamics::new(model), ends, &mut room);
-        self.task.locate(DenseStep { ends, terms: &room[..count * start.len()] }, until)
+        self.task.locate(
+            self.batch.first + member,
+            DenseStep { ends, terms: &room[..count * start.len()] },
+            until,
+        )
     }
 
     /// A member on its own, where it stands.

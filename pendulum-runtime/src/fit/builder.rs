@@ -150,10 +150,11 @@ impl Study<'_> {
             record.require_none_free(index + 1, &free)?;
             Ok(record.unwrapped(description, self.guess.as_deref()))
         };
-        let records: Vec<_> =
+        let mut records: Vec<_> =
             self.tables.iter().enumerate().map(read).collect::<Result<_, Error>>()?;
         require_samples(&records, free.len(), 2 * description.size())?;
         let time_scale = guess::time_scale(field, &records);
+        records.iter_mut().for_each(|record| record.find_standstills(time_scale));
         let rows = records.iter().map(|record| record.times.len()).sum();
         let threads = threads::count(self.threads, rows)?;
         let Self { tangent, contacts, guess, .. } = self;

@@ -61,7 +61,12 @@ impl Search<'_> {
             let (cost, noise) = (chain.cost(), self.noise());
             let boldest = self.step(chain, 0.0, f64::INFINITY);
             self.leftover = boldest.gain.max(0.0);
-            let enough = if is_last { precision * precision * noise.total() } else { ROUGH * cost };
+            let enough = match (is_last, &self.problem.contacts) {
+                (true, _) => precision * precision * noise.total(),
+                // Where a motion halts depends on the parameters in zigzags, one for each swing.
+                (false, Some(_)) => noise.total(),
+                (false, None) => ROUGH * cost,
+            };
             // Records without noise leave nothing but the drift.
             let is_done = boldest.gain <= enough || cost <= noise.drift;
             if is_coarse && (is_done && is_last || !is_done && boldest.gain <= noise.blur()) {

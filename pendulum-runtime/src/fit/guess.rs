@@ -3,7 +3,7 @@
 use super::problem::Problem;
 use super::record::{Channel, Record};
 use crate::model::CoordinateKind;
-use crate::numerics::{Matrix, Vector, largest};
+use crate::numerics::{Matrix, Vector, largest, sort};
 use crate::variations::VectorField;
 
 /// A channel that moves by less than this share of the liveliest one does not set the time scale.
@@ -32,9 +32,9 @@ pub fn time_scale(field: &VectorField, records: &[Record]) -> f64 {
         let (rows, is_rate) = (record.rows_of(channel), channel.entry >= n);
         let values: Vec<_> =
             rows.iter().map(|&row| channel.continuous()[row] / scales[channel.entry % n]).collect();
-        if let Some((lag, size)) = decorrelation(&values, if is_rate { f64::INFINITY } else { 1.0 })
-        {
-            let time = lag * record.spacing(&rows);
+        let times: Vec<_> = rows.iter().map(|&row| record.times[row]).collect();
+        let most = if is_rate { f64::INFINITY } else { 1.0 };
+        if let Some((time, size)) = decorrelation(&times, &values, most) {
             motions.push((time, if is_rate { size * time } else { size }));
         }
     }
@@ -47,9 +47,9 @@ pub fn time_scale(field: &VectorField, records: &[Record]) -> f64 {
     })
 }
 
-/// The lag, in samples, over which the mean square change is the signal's variance or else `most`,
+/// The time over which the mean square change is the signal's variance or else `most`,
 /// and the root of that. For a sine it is at a phase of π/3.
-fn decorrelation(values: &[f64], most: f64) -> Option<(f64, f64)> {
+fn decorrelation(times: &[f64], values: &[f64], most: f64) -> Option<(f64, f64)> {
     let noise = mean(values.windows(3).map(|x| (x[0] - 2.0 * x[1] + x[2]).powi(2))) / 6.0;
     let signal = variance(values) - noise;
     let wanted = (values.len() > 3 && signal > 0.5 * noise).then_some(signal.min(most))?;
@@ -58,8 +58,23 @@ fn decorrelation(values: &[f64], most: f64) -> Option<(f64, f64)> {
     lags.find_map(|lag| {
         let change =
             mean(values.iter().zip(&values[lag..]).map(|(a, b)| (b - a).powi(2))) - 2.0 * noise;
-        (change >= wanted).then(|| (lag as f64 * (wanted / change).sqrt(), wanted.sqrt()))
+        (change >= wanted)
+            .then(|| (duration(times, values, lag) * (wanted / change).sqrt(), wanted.sqrt()))
     })
+}
+
+/// The median time between samples that are `lag` apart, each pair weighted by its squared change.
+/// Where samples come in bursts, it is the pauses that make the change.
+fn duration(times: &[f64], values: &[f64], lag: usize) -> f64 {
+    let pair = |i: usize| (times[i + lag] - times[i], (values[i + lag] - values[i]).powi(2));
+    let mut pairs: Vec<_> = (0..times.len() - lag).map(pair).collect();
+    sort(&mut pairs, |a, b| a.0.total_cmp(&b.0));
+    let mut left = 0.5 * pairs.iter().map(|pair| pair.1).sum::<f64>();
+    let middle = pairs.iter().find(|pair| {
+        left -= pair.1;
+        left <= 0.0
+    });
+    middle.map_or(0.0, |pair| pair.0)
 }
 
 /// A smooth curve through the samples of one entry of the state.

@@ -9,6 +9,7 @@ mod descent;
 mod elimination;
 mod guess;
 mod joining;
+mod misfit;
 #[cfg(feature = "plot")]
 mod plot;
 mod problem;

@@ -12,7 +12,9 @@ pub struct Free {
     pub name: &'static str,
     pub bounds: [f64; 2],
     /// Whether it starts above 0, and the model has no answer there, as with a mass or a length.
+    /// A restitution counts too: at 0 the motion has no slope by it, and a search would stay there.
     pub is_positive: bool,
+    start: f64,
 }
 
 impl Free {
@@ -33,13 +35,15 @@ impl Free {
         let least = if is_limit(0.0, -1.0) { 0.0 } else { f64::NEG_INFINITY };
         let most = if is_limit(1.0, 1.0) { 1.0 } else { f64::INFINITY };
         let fails_at_zero = |scope| allows(start, scope) && !allows(0.0, scope);
-        let is_positive =
-            start > 0.0 && (fails_at_zero(Scope::Parameters) || fails_at_zero(Scope::Mass));
+        let is_restitution = [least, most] == [0.0, 1.0];
+        let is_positive = is_restitution
+            || start > 0.0 && (fails_at_zero(Scope::Parameters) || fails_at_zero(Scope::Mass));
         Self {
             index,
             name: system.description.parameters[index],
             bounds: [least, most],
             is_positive,
+            start: if is_restitution && start == 0.0 { 0.5 } else { start },
         }
     }
 }
@@ -110,11 +114,7 @@ impl Problem {
 
     /// The model's values of the free parameters, within their bounds.
     pub fn first_values(&self) -> Vec<f64> {
-        let parameters = &self.tangent.field.system.parameters;
-        self.free
-            .iter()
-            .map(|one| parameters[one.index].clamp(one.bounds[0], one.bounds[1]))
-            .collect()
+        self.free.iter().map(|one| one.start.clamp(one.bounds[0], one.bounds[1])).collect()
     }
 
     /// Each parameter that differs from the model's, with its value in one row of a record.

@@ -1,5 +1,7 @@
 //! A table as a record: its times, what was measured, and the inputs.
 
+use core::ops::Range;
+
 use super::problem::Free;
 use crate::Error;
 use crate::model::Description;
@@ -38,6 +40,8 @@ pub struct Channel {
     pub values: Vec<f64>,
     /// The values of an angle that was wrapped, with their turns put back.
     pub unwrapped: Option<Vec<f64>>,
+    /// The runs of rows in which the reading stands still for long, each with its number of samples.
+    pub standstills: Vec<(Range<usize>, usize)>,
 }
 
 /// The value of a parameter from each row on.
@@ -49,6 +53,14 @@ pub struct Input {
 impl Channel {
     pub fn continuous(&self) -> &[f64] {
         self.unwrapped.as_ref().unwrap_or(&self.values)
+    }
+
+    /// An encoder at rest repeats one rounding error, so a standstill is one sample. Returns this
+    /// row's share of a sample, and whether it is the one that counts.
+    pub fn share(&self, row: usize) -> (f64, bool) {
+        let next = self.standstills.partition_point(|(rows, _)| rows.end <= row);
+        let run = self.standstills.get(next).filter(|(rows, _)| rows.start <= row);
+        run.map_or((1.0, true), |(rows, count)| ((*count as f64).recip(), rows.start == row))
     }
 }
 
@@ -124,6 +136,7 @@ impl Record {
                     entry,
                     values: numbers(table, number, theirs)?,
                     unwrapped: None,
+                    standstills: Vec::new(),
                 });
             }
         }
@@ -237,6 +250,18 @@ impl Record {
         let is_input = |one: &&Free| self.inputs.iter().any(|input| input.parameter == one.index);
         let Some(Free { name, .. }) = free.iter().find(is_input) else { return Ok(()) };
         Err(invalid(record, format!("`{name}` is free, but has a column, which makes it an input")))
+    }
+
+    pub fn find_standstills(&mut self, shortest: f64) {
+        for index in 0..self.channels.len() {
+            let (rows, values) =
+                (self.rows_of(&self.channels[index]), &self.channels[index].values);
+            let runs = rows.chunk_by(|&a, &b| values[a] == values[b]);
+            let runs = runs.map(|run| (run[0]..run[run.len() - 1] + 1, run.len()));
+            let is_long =
+                |rows: &Range<usize>| self.times[rows.end - 1] - self.times[rows.start] > shortest;
+            self.channels[index].standstills = runs.filter(|(rows, _)| is_long(rows)).collect();
+        }
     }
 
     pub fn samples_in(&self, row: usize) -> usize {

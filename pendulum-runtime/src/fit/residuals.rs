@@ -4,12 +4,9 @@ use super::problem::Problem;
 use super::search::Search;
 use super::shot::Playback;
 use crate::Error;
-use crate::numerics::largest;
 
 /// The points of a drawn curve in one time scale, and the most in one record.
 const DRAWN: (f64, f64) = (6.0, 1e5);
-/// A fit is poor if it leaves this share of the records' spread, or the second as more than noise.
-const POOR: [f64; 2] = [0.8, 1.0 / 3.0];
 
 /// What a fit leaves of one column, over all records.
 #[derive(Clone, Debug, PartialEq)]
@@ -120,24 +117,4 @@ pub fn residuals(problem: &Problem, traces: &[Trace]) -> Vec<(usize, Residual)> 
         (samples > 0).then_some((entry, Residual { column, rms, samples, autocorrelation }))
     };
     problem.description().columns().enumerate().filter_map(residual).collect()
-}
-
-/// Fails if a column is missed by much of what the columns of its unit vary by. That is a false
-/// minimum or the wrong model, and no standard error holds.
-pub fn require_close(problem: &Problem, residuals: &[(usize, Residual)]) -> Result<(), Error> {
-    let n = problem.states() / 2;
-    let unit = |entry: usize| problem.description().coordinate(entry % n).units()[entry / n];
-    let spreads: Vec<_> = problem.spreads().collect();
-    let liveliest = largest(spreads.iter().map(|spread| spread.1));
-    for (entry, Residual { column, rms, autocorrelation, .. }) in residuals {
-        let kin = spreads.iter().filter(|spread| unit(spread.0) == unit(*entry));
-        // A part that all but stands still, as a heavy cart, is judged by those that move.
-        let spread =
-            largest(kin.map(|spread| spread.1)).max(0.3 * liveliest) * problem.units[*entry];
-        let systematic = rms * autocorrelation.max(0.0).sqrt();
-        if spread > 0.0 && (*rms > POOR[0] * spread || systematic > POOR[1] * spread) {
-            return Err(Error::PoorFit { column: column.clone(), rms: *rms, spread });
-        }
-    }
-    Ok(())
 }

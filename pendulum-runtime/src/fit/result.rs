@@ -4,7 +4,8 @@ use core::fmt;
 use core::marker::PhantomData;
 
 use super::calibration::unknowns;
-use super::residuals::{Column, Residual, Trace, require_close, residuals};
+use super::misfit::Misfit;
+use super::residuals::{Column, Residual, Trace, residuals};
 use super::search::Search;
 use super::uncertainty::Uncertainty;
 use crate::model::{Description, Fixed, Size, System};
@@ -12,9 +13,6 @@ use crate::numerics::Matrix;
 use crate::settings::debug_summary;
 use crate::table::Table;
 use crate::{Error, Model, Real, State};
-
-/// Residuals that are more correlated than this are not white noise.
-const CORRELATED: f64 = 0.5;
 
 /// The values that fit the records best, and how well they are known.
 ///
@@ -38,6 +36,11 @@ pub struct Findings {
     pub traces: Vec<Trace>,
     pieces: usize,
     pub iterations: usize,
+    /// The parameters that a record sets.
+    inputs: Vec<&'static str>,
+    is_correlated: bool,
+    /// Whether this may be a false minimum.
+    pub is_doubtful: bool,
 }
 
 impl Findings {
@@ -58,6 +61,9 @@ impl Findings {
             traces: Vec::new(),
             pieces: 0,
             iterations: 0,
+            inputs: Vec::new(),
+            is_correlated: false,
+            is_doubtful: false,
         }
     }
 
@@ -77,11 +83,16 @@ impl Findings {
             *residual = rms;
         }
         let unknowns = unknowns(problem, shots);
+        let mut misfit = Misfit::new(problem, &traces);
         let failure = failure
             .or((samples <= unknowns).then_some(Error::TooFewSamples { samples, unknowns }))
-            .or_else(|| require_close(problem, &residuals).err());
+            .or(misfit.failure.take());
+        let is_input = |index| {
+            problem.records.iter().flat_map(|one| &one.inputs).any(|input| input.parameter == index)
+        };
+        let names = problem.description().parameters.iter().enumerate();
         let Uncertainty { errors, correlations } = match failure {
-            None => Uncertainty::new(search),
+            None => Uncertainty::new(search, misfit.is_correlated),
             Some(_) => Uncertainty::unknown(values.len()),
         };
         let findings = Self {
@@ -99,6 +110,9 @@ impl Findings {
             traces,
             pieces: shots.len(),
             iterations: *iterations,
+            inputs: names.filter(|name| is_input(name.0)).map(|name| *name.1).collect(),
+            is_correlated: misfit.is_correlated,
+            is_doubtful: misfit.is_doubtful(problem),
             ..Self::before_search(
                 &problem.tangent.field.system,
                 problem.free.iter().map(|one| one.index),
@@ -151,6 +165,7 @@ impl Findings {
             .iter()
             .copied()
             .chain(columns)
+            .chain(self.inputs.iter().copied())
             .map(|name| name.chars().count())
             .max()
             .unwrap_or(0);
@@ -169,6 +184,9 @@ impl Findings {
         for Residual { column, rms, samples, .. } in &self.residuals {
             writeln!(formatter, "{column:width$}  residual {rms:.3e} over {samples} samples")?;
         }
+        for name in &self.inputs {
+            writeln!(formatter, "{name:width$}  taken from the records")?;
+        }
         let (records, pieces) = (self.traces.len(), self.pieces);
         let plural = |count: usize, noun: &str| {
             format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
@@ -180,10 +198,7 @@ impl Findings {
             plural(pieces, "piece"),
             plural(self.iterations, "step")
         )?;
-        let is_correlated = |one: &Residual| one.autocorrelation > CORRELATED;
-        if self.residuals.iter().any(is_correlated)
-            && self.errors.iter().any(|error| error.is_finite())
-        {
+        if self.is_correlated && self.errors.iter().any(|error| error.is_finite()) {
             write!(
                 formatter,
                 "\nThe residuals are not white noise, so the true errors may be larger."

@@ -16,6 +16,8 @@ use crate::{Error, threads};
 
 /// The duration of the first pieces in time scales: a quarter of a swing, and others if that fails.
 const FIRST_PIECES: [f64; 3] = [1.5, 0.5, 4.0];
+/// An attempt that crawls leaves the others their share of the steps, once it has had so many.
+const LEAST_STEPS: usize = 100;
 /// Pieces that stay apart must meet to within this share of the motion.
 const MEETING: f64 = 0.25;
 /// A defect weighs as much as this share of the samples in one channel of a first piece.
@@ -56,6 +58,8 @@ impl<'a> Search<'a> {
     pub fn solve(problem: &'a Problem, limits: Limits) -> Result<(Findings, Option<Error>), Error> {
         let attempt = |number: usize, values: Vec<f64>, iterations: usize| {
             let duration = FIRST_PIECES[number % FIRST_PIECES.len()] * problem.time_scale;
+            let most = iterations + LEAST_STEPS.max(limits.iterations / FIRST_PIECES.len());
+            let limits = Limits { iterations: limits.iterations.min(most), ..limits };
             let mut search = Self::new(problem, limits, duration, values)?;
             search.iterations = iterations;
             let outcome =
@@ -67,16 +71,21 @@ impl<'a> Search<'a> {
         // What is not measured is guessed better with better parameters, so it gets a second round.
         let rounds = 1 + usize::from(problem.has_hidden_coordinates());
         for number in 1..rounds * FIRST_PIECES.len() {
-            if best.1.is_none() || iterations >= limits.iterations {
+            if best.1.is_none() && !best.0.is_doubtful || iterations >= limits.iterations {
                 break;
             }
             let is_again = number >= FIRST_PIECES.len();
             let values = if is_again { best.0.values.clone() } else { problem.first_values() };
             let Ok(next) = attempt(number, values, iterations) else { continue };
             iterations = next.0.iterations;
-            if next.1.is_none() || next.0.rms < best.0.rms {
+            let rank = |one: &(Findings, Option<Error>)| (one.1.is_some(), one.0.rms);
+            if rank(&next) < rank(&best) {
                 best = next;
             }
+        }
+        best.0.iterations = iterations;
+        if let Some(Error::NoConvergence { iterations: count, .. }) = &mut best.1 {
+            *count = iterations;
         }
         Ok(best)
     }

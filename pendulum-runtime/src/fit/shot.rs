@@ -16,6 +16,8 @@ use crate::variations::{Motion, Variational};
 const ROUGHNESS: f64 = 1e-4;
 /// The first step, in natural units.
 const FIRST_STEP: f64 = 0.2;
+/// The steps that any piece may take, and the most that a search may come to in one time scale.
+const BUDGET: usize = 2000;
 
 /// A stretch of a record, with a start of its own.
 #[derive(Clone)]
@@ -161,20 +163,25 @@ impl Shot {
         for &row in piece.rows(problem) {
             let y = playback.at(record.times[row])?;
             for channel in record.channels.iter().filter(|channel| !channel.values[row].is_nan()) {
-                let i = channel.entry;
-                let (y, unit, weight) = (&y[places[i]..], problem.units[i], weights[i]);
+                let (i, (share, counts)) = (channel.entry, channel.share(row));
+                let (y, unit, weight) =
+                    (&y[places[i]..], problem.units[i], weights[i] * share.sqrt());
                 let residual = Problem::excess(channel, row, y[0] * unit) / unit;
                 let entry = |j: usize| if j > unknowns { residual } else { growth * y[j * stride] };
                 triangle.add_row((1..unknowns + 2).map(|j| weight * entry(j)));
-                squares[i] = (squares[i].0 + residual * residual, squares[i].1 + 1);
+                squares[i].0 += share * residual * residual;
+                squares[i].1 += usize::from(counts);
             }
         }
         let (triangle, y) = (triangle.finish(), playback.at(playback.until)?);
         let end = Matrix::from_fn(d, unknowns + 1, |i, j| {
             if j == unknowns { y[places[i]] } else { growth * y[places[i] + (j + 1) * stride] }
         });
-        // A trial that takes far longer has gone astray.
-        piece.budget = 2000 + 20 * playback.motion.integrator.taken;
+        // A trial that takes far longer has gone astray, and so has a search that goes on like that.
+        let swings = (playback.until - piece.times(problem).0) / problem.time_scale;
+        #[allow(clippy::cast_possible_truncation, clippy::cast_sign_loss, reason = "a count")]
+        let ceiling = piece.budget.max((BUDGET as f64 * (1.0 + swings)) as usize);
+        piece.budget = ceiling.min(BUDGET + 20 * playback.motion.integrator.taken);
         if !(all_finite(end.as_slice()) && (0..=unknowns).all(|i| all_finite(&triangle[i]))) {
             let error = Error::cannot(
                 "fit",

@@ -13,6 +13,9 @@ const INVOLVED: f64 = 1e-5;
 /// Nor is one whose error is more than this share of both its value and its unit. The first order
 /// then says nothing.
 const VAGUE: f64 = 0.5;
+/// Smooth residuals below this share of the motion are the error of a simulated record's integrator.
+/// They count in full, since they do not average out.
+const SIMULATED: f64 = 1e-7;
 
 pub struct Uncertainty {
     pub errors: Vec<f64>,
@@ -30,7 +33,7 @@ impl Uncertainty {
     }
 
     /// From `σ² (JᵀJ)⁻¹`, once the starts have taken up what they can.
-    pub fn new(search: &Search<'_>) -> Self {
+    pub fn new(search: &Search<'_>, is_correlated: bool) -> Self {
         let Search { problem, shots, values, calibration, .. } = search;
         let (d, count) = (problem.states(), values.len());
         let length = |j: usize| shots.iter().map(|shot| shot.column_square(j)).sum::<f64>().sqrt();
@@ -41,7 +44,10 @@ impl Uncertainty {
         let reduced = chain.eliminate(1e-3 * ROUNDING * typical).reduced;
         let Directions { strengths, vectors } =
             Directions::new(Matrix::from_fn(count, count, |i, j| reduced[(i, j)] / lengths[j]));
-        let variance = search.noise().total() + search.leftover;
+        let noise = search.noise();
+        let is_simulated = is_correlated && noise.variance.sqrt() < SIMULATED * problem.amplitude;
+        let systematic = if is_simulated { chain.cost() } else { 0.0 };
+        let variance = noise.variance + noise.drift.max(systematic) + search.leftover;
         let covariance = Matrix::from_fn(count, count, |i, j| {
             let seen = (0..count).filter(|&k| strengths[k] > ROUNDING);
             let sum: f64 =

@@ -26,7 +26,9 @@ impl Record {
             if !(is_angle && is_wrapped(&channel.values, &rows)) {
                 continue;
             }
-            let (mut values, pause) = (channel.values.clone(), PAUSE * self.spacing(&rows));
+            let is_felt = !description.periodic.contains(&entry);
+            let pause = if is_felt { PAUSE * self.spacing(&rows) } else { f64::INFINITY };
+            let mut values = channel.values.clone();
             for stretch in rows.chunk_by(|&a, &b| self.times[b] - self.times[a] <= pause) {
                 for pair in stretch.windows(2) {
                     values[pair[1]] = values[pair[0]] + wrapped(values[pair[1]] - values[pair[0]]);
@@ -36,7 +38,7 @@ impl Record {
                     let offset = values[row] - self.relaxed(description, entry, row, guess);
                     if offset.is_nan() { (sum, count) } else { (sum + offset, count + 1.0) }
                 });
-                let mean = sum / f64::max(count, 1.0);
+                let mean = if is_felt { sum / f64::max(count, 1.0) } else { 0.0 };
                 stretch.iter().for_each(|&row| values[row] += wrapped(mean) - mean);
             }
             self.channels[index].unwrapped = Some(values);

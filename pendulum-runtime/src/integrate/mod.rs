@@ -2,6 +2,8 @@
 //!
 //! Start from [`Simulate`]. The default method, [`Auto`], suits nearly every model.
 
+#[cfg(feature = "_evaluate")]
+pub(crate) mod flat;
 #[cfg(feature = "alloc")]
 mod results;
 #[cfg(feature = "alloc")]

@@ -2,11 +2,11 @@
 
 use alloc::vec::Vec;
 
-use super::samples::{Samples, table};
+use super::samples::{Sampled, Samples, table};
 use super::{EnergyBalance, Hit, Statistics, Summary};
 use crate::model::{Description, Fixed};
+use crate::ode::Step;
 use crate::ode::run::{Crossing, Record, Sink};
-use crate::ode::{Step, shortest_step};
 use crate::settings::{debug_summary, require, require_finite};
 use crate::table::Table;
 use crate::{Equations, Error, Model, Real, State};
@@ -18,7 +18,7 @@ pub type Replay<R> = fn(&[R], Step<'_, R>) -> Vec<R>;
 /// It holds a copy of the parameters, and does not borrow the model.
 #[derive(Clone)]
 pub struct Trajectory<R, const N: usize> {
-    record: Record<R, Fixed<N>, Replay<R>>,
+    pub(crate) record: Record<R, Fixed<N>, Replay<R>>,
     hits: Vec<Hit<R, N>>,
     summary: Summary<R, N>,
 }
@@ -187,34 +187,7 @@ impl<R: Real, const N: usize> Trajectory<R, N> {
     ///
     /// If `interval` is not positive, or so short that the samples would fill over 1 GiB.
     pub fn sample(&self, interval: R) -> Result<Samples<R, N>, Error> {
-        let (times, states) = self.record.sample(interval)?;
-        Ok(self.samples(times, states))
-    }
-
-    fn samples(&self, times: Vec<R>, states: Vec<State<R, N>>) -> Samples<R, N> {
-        let (description, controls) = (self.description(), self.record.controls(&times));
-        let parameters = self.parameters_at(self.start_time()).unwrap_or_default().to_vec();
-        let sides = if description.driven { self.sides(&times) } else { Vec::new() };
-        Samples { description, times, states, parameters, sides, controls }
-    }
-
-    /// At a jolt, the prescribed rates must be those that go with the state: see `Samples::sides`.
-    fn sides(&self, times: &[R]) -> Vec<(usize, R, Vec<R>)> {
-        let start = self.start_time();
-        let jumps = self.times().windows(2).filter(|pair| pair[0] == pair[1]);
-        let jumps: Vec<_> = jumps.map(|pair| pair[0]).collect();
-        let forward = if self.end_time() < start { -R::ONE } else { R::ONE };
-        let side = |(row, &t): (usize, &R)| {
-            let way = forward * R::from_f32(4.0) * shortest_step(t.abs().max(start.abs()));
-            let reached = jumps.partition_point(|&jump| forward * (jump - (t + way)) <= R::ZERO);
-            let &jump =
-                jumps[..reached].last().filter(|&&jump| forward * (jump - (t - way)) >= R::ZERO)?;
-            let is_after = forward * (t - jump) >= R::ZERO && times.get(row + 1) != Some(&t);
-            let time = if is_after { jump + way } else { jump - way };
-            let parameters = self.parameters_at(time).or_else(|_| self.parameters_at(t));
-            Some((row, time, parameters.ok()?.to_vec()))
-        };
-        times.iter().enumerate().filter_map(side).collect()
+        Ok(Samples(Sampled::new(&self.record, self.record.sample(interval)?)))
     }
 
     /// One row for each of the [`times`](Self::times).
@@ -224,7 +197,12 @@ impl<R: Real, const N: usize> Trajectory<R, N> {
     /// `l1.bend_rate` with relative angles, `l1.extension` and `l1.extension_rate`, and `cart.x`
     /// and `cart.vx`.
     pub fn table(&self) -> Table {
-        table(self.description(), self.times(), self.states(), &self.record.controls(self.times()))
+        table::<R, Fixed<N>>(
+            self.description(),
+            self.times(),
+            self.states(),
+            &self.record.controls(self.times()),
+        )
     }
 
     /// The [`table`](Self::table), and then seven columns for each link: its tip's `l1.x`, `l1.y`,
@@ -236,7 +214,8 @@ impl<R: Real, const N: usize> Trajectory<R, N> {
     ///
     /// If the run is of another model, or has no finite hinge forces at one of its states.
     pub fn table_with_links<M: Model<N, Real = R>>(&self, model: &M) -> Result<Table, Error> {
-        self.samples(self.times().to_vec(), self.states().to_vec()).table_with_links(model)
+        let rows = (self.times().to_vec(), self.states().to_vec());
+        Samples(Sampled::new(&self.record, rows)).table_with_links(model)
     }
 }
 

@@ -111,6 +111,23 @@ impl<R: Real, E: Kernels<Real = R>> Instance<E> {
         })
     }
 
+    /// Writes `∂a/∂p` by rows.
+    pub fn parameter_jacobian(&self, t: R, y: &[R], matrix: &mut [R]) {
+        let (t, count) = (Dual::fixed(t), self.parameters().len());
+        let mut parameters = self.kernels.filled_parameters(t);
+        let mut point = Rows::<_, _, 2>::filled(self.kernels.size(), t);
+        fix(parameters.as_mut(), self.parameters());
+        fix(&mut point, y);
+        for k in 0..count {
+            parameters.as_mut()[k].slope = R::ONE;
+            let constants = self.kernels.constants(Arguments::new(parameters.as_ref(), t, &[]));
+            parameters.as_mut()[k].slope = R::ZERO;
+            let a =
+                plain_accelerations(&self.kernels, Arguments::new(constants.as_ref(), t, &point));
+            a.as_ref().iter().enumerate().for_each(|(i, a)| matrix[i * count + k] = a.slope);
+        }
+    }
+
     /// Writes `∂L/∂q + Q`, the rate of the momenta along a motion.
     ///
     /// Since `M a = f`, it is the forcing plus the change in the momenta at constant rates.

@@ -2,6 +2,8 @@
 
 use super::{Description, Expansion, Size};
 use crate::scalar::Isa;
+#[cfg(feature = "std")]
+use crate::scalar::Row;
 use crate::{Real, Scalar};
 
 /// What a kernel is given. It reads only what it needs, and the rest may be empty.
@@ -25,6 +27,19 @@ impl<'a, T> Arguments<'a, T> {
     }
 }
 
+/// What the accelerations are given in an ensemble. The members beyond `width` are idle.
+#[cfg(feature = "std")]
+#[derive(Clone, Copy)]
+pub struct BlockArguments<'a, R> {
+    pub width: usize,
+    /// Whether generated code would pack two registers, and so take the quicker sines.
+    pub is_packed: bool,
+    pub constants: &'a [Row<R>],
+    pub t: &'a Row<R>,
+    /// The value and the rate of each coordinate.
+    pub states: &'a [[Row<R>; 2]],
+}
+
 /// Generated code provides this, and so does an evaluated module. A kernel is compiled only for
 /// the scalars that a program calls it with. Where the model has no answer, results are not finite.
 pub trait Kernels: Clone + Send + Sync + 'static {
@@ -45,6 +60,8 @@ pub trait Kernels: Clone + Send + Sync + 'static {
     const MAY_SWITCH: bool = true;
     const MAY_HAVE_CONTACTS: bool = true;
     const MAY_BE_DRIVEN: bool = true;
+    /// Whether it has `accelerate_block`. Otherwise an ensemble calls it for each SIMD register.
+    const TAKES_BLOCKS: bool = false;
 
     fn size(&self) -> Self::Size;
     fn description(&self) -> &'static Description;
@@ -58,8 +75,19 @@ pub trait Kernels: Clone + Send + Sync + 'static {
     fn constants<T: Scalar>(&self, at: Arguments<'_, T>) -> Self::Constants<T>;
     /// The solution `a` of `M a = f`.
     fn accelerations<T: Scalar>(&self, at: Arguments<'_, T>) -> impl AsRef<[T]>;
+    /// Shows `out` those of each coordinate in a whole block. `room` is its own from call to call.
+    #[cfg(feature = "std")]
+    fn accelerate_block(
+        &self,
+        _at: BlockArguments<'_, Self::Real>,
+        _room: &mut Vec<Row<Self::Real>>,
+        _out: &mut dyn FnMut(usize, &Row<Self::Real>),
+    ) {
+    }
     /// `M a − f`.
     fn inverse_dynamics<T: Scalar>(&self, at: Arguments<'_, T>) -> impl AsRef<[T]>;
+    /// x and y of the force on each link at its hinge.
+    fn hinge_forces<T: Scalar>(&self, at: Arguments<'_, T>) -> impl AsRef<[T]>;
     /// Writes `M`, row by row.
     fn mass_matrix<T: Scalar>(&self, at: Arguments<'_, T>, matrix: &mut [T]);
     /// The kinetic and the potential energy.
@@ -96,10 +124,10 @@ pub trait Kernels: Clone + Send + Sync + 'static {
 }
 
 /// Fills a symmetric matrix from its products with the unit vectors, for which `unit` is the room.
-pub fn from_products<T: Scalar, Row: AsRef<[T]>>(
+pub fn from_products<T: Scalar, Product: AsRef<[T]>>(
     matrix: &mut [T],
     unit: &mut [T],
-    times: impl Fn(&[T]) -> Row,
+    times: impl Fn(&[T]) -> Product,
 ) {
     let n = unit.len();
     for i in 0..n {

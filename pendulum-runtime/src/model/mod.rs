@@ -5,8 +5,6 @@ mod check;
 mod coordinate;
 #[allow(missing_docs, clippy::missing_errors_doc, reason = "reached only through `__private`")]
 mod description;
-#[cfg(feature = "_evaluate")]
-mod evaluated;
 mod impact;
 mod instance;
 mod joints;
@@ -28,11 +26,11 @@ mod widened;
 pub use check::{Scope, check};
 pub use coordinate::{Coordinate, CoordinateKind};
 pub use description::{Barrier, Bound, Contact, Description, Link, Switch};
-#[cfg(feature = "_evaluate")]
-pub use evaluated::Evaluated;
 pub use impact::LastBounce;
 pub use instance::Instance;
 pub use joints::{Column, Joint};
+#[cfg(feature = "std")]
+pub use kernels::BlockArguments;
 pub use kernels::{Arguments, Kernels, from_products};
 pub use pose::{Pose, PoseLayout};
 pub use regime::Mode;

@@ -56,7 +56,7 @@ impl<E: Kernels> Kernels for Widened<E> {
 
     forward! {
         accelerations inverse_dynamics energies momenta powers pose pivots margins bounds period
-        switches contacts response
+        switches contacts response hinge_forces
     }
 
     fn mass_matrix<T: Scalar>(&self, at: Arguments<'_, T>, matrix: &mut [T]) {

@@ -15,9 +15,9 @@ use crate::{Error, Interrupted, Real, State, finished, threads};
 /// Each run starts at `t = 0`. By default it takes a point in each `period` of the model.
 #[must_use = "nothing is computed until `run`"]
 pub struct OrbitSweep<'a, R, const N: usize> {
-    sampler: Sampler<'a, R>,
+    pub(super) sampler: Sampler<'a, R>,
     range: Result<Range, Error>,
-    start: Vec<f64>,
+    pub(super) start: Vec<f64>,
     samples: usize,
     transient: Option<f64>,
     duration: Option<f64>,
@@ -39,7 +39,8 @@ pub struct OrbitDiagram<R, const N: usize> {
 
 impl<'a, R: Real, const N: usize> OrbitSweep<'a, R, N> {
     pub(super) fn new(sampler: Sampler<'a, R>, range: Result<Range, Error>) -> Self {
-        let (start, transient, duration) = (vec![0.0; 2 * N], None, None);
+        let (start, transient, duration) =
+            (vec![0.0; 2 * sampler.tangent.field.system.size()], None, None);
         Self { sampler, range, start, samples: 401, transient, duration, carry: false }
     }
 

@@ -3,7 +3,7 @@
 use super::collocation::{Collocation, OrbitModel, Regime, checked};
 use super::search::Search;
 use super::solver::forced;
-use crate::continuation::{Grid, Judged, Range, StabilityMap, with_parameters};
+use crate::continuation::{Farm, Grid, Judge, Judged, Range, StabilityMap, with_parameters};
 use crate::numerics::{Complex, Verdict};
 use crate::settings::{Steps, builder, options, require_positive};
 use crate::table::Table;
@@ -16,10 +16,10 @@ builder! {
 
 pub struct FloquetStudy {
     model: OrbitModel,
-    guess: Vec<f64>,
+    pub guess: Vec<f64>,
     period: Option<f64>,
     tolerance: f64,
-    grid: Grid,
+    pub grid: Grid,
 }
 
 /// Verdicts on a grid. Cells come row by row from the two `from`s, with x varying fastest.
@@ -31,7 +31,7 @@ pub struct FloquetMap {
 
 impl<R: Real, const N: usize> FloquetSweep<R, N> {
     pub(super) fn new(model: OrbitModel, ranges: Result<[Range; 2], Error>) -> Self {
-        let (guess, grid) = (vec![0.0; 2 * N], Grid::new(ranges));
+        let (guess, grid) = (vec![0.0; 2 * model.tangent.field.system.size()], Grid::new(ranges));
         Self::of(FloquetStudy { model, guess, period: None, tolerance: 1e-8, grid })
     }
 
@@ -58,12 +58,21 @@ impl<R: Real, const N: usize> FloquetSweep<R, N> {
     /// If a parameter is unknown, the model does not depend on `t` or has no period, a setting
     /// makes no sense, or no cell has an orbit.
     pub fn run(self) -> Result<FloquetMap, Error> {
-        self.study.run()
+        self.study.run(None)
     }
 }
 
 impl FloquetStudy {
-    fn run(&self) -> Result<FloquetMap, Error> {
+    pub fn run(&self, farm: Option<&Farm<'_>>) -> Result<FloquetMap, Error> {
+        let (map, multipliers) =
+            self.with_judge(|judge| self.grid.run("Floquet map", (judge, &self.guess), farm))?;
+        Ok(FloquetMap { map, multipliers })
+    }
+
+    pub fn with_judge<T>(
+        &self,
+        work: impl FnOnce(&Judge<'_>) -> Result<T, Error>,
+    ) -> Result<T, Error> {
         let (ranges, field) = (self.grid.ranges.clone()?, &self.model.tangent.field);
         let tolerance = checked(Steps::new(self.tolerance))?.tolerance;
         field.system.description.require_no_contacts()?;
@@ -74,15 +83,17 @@ impl FloquetStudy {
         if self.period.or(field.period()).is_none() {
             return refusal("the model states no `period`; add one, or set it with `.period(…)`");
         }
-        let (map, multipliers) =
-            self.grid.run("Floquet map", (&self.model, &self.guess), &|model, at, seed| {
+        work(&|cells| {
+            let mut model = self.model.clone();
+            let mut judge = |&(at, seed): &([f64; 2], Option<&[f64]>)| {
                 ranges
                     .iter()
                     .zip(at)
                     .for_each(|(range, value)| model.tangent.field.set(range.parameter, value));
-                self.cell(model, seed.unwrap_or(&self.guess), tolerance)
-            })?;
-        Ok(FloquetMap { map, multipliers })
+                self.cell(&model, seed.unwrap_or(&self.guess), tolerance)
+            };
+            cells.iter().map(&mut judge).collect()
+        })
     }
 
     fn cell(&self, model: &OrbitModel, guess: &[f64], tolerance: f64) -> Judged {

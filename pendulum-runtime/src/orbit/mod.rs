@@ -10,6 +10,8 @@ mod curve;
 mod cycle;
 mod diagram;
 mod family;
+#[cfg(feature = "_evaluate")]
+mod flat;
 mod floquet;
 mod guess;
 mod lyapunov;
@@ -21,7 +23,7 @@ mod plot;
 mod sampling;
 mod search;
 mod section;
-pub(crate) mod solver;
+mod solver;
 
 pub use branch::{Bifurcation, Branch, Continuation, Diagram, Kind, Point};
 pub use curve::{Curve, CurvePoint, CurveTracer};
@@ -85,7 +87,12 @@ pub trait Orbits<const N: usize>: Model<N> {
         from: Self::Real,
         to: Self::Real,
     ) -> Continuation<Self::Real, N> {
-        Continuation::at_hopf(OrbitModel::new(&instance(self)), hopf, [from, to])
+        Continuation::at_hopf(
+            OrbitModel::new(&instance(self)),
+            hopf,
+            hopf.state.widened(),
+            [from, to],
+        )
     }
 
     /// Judges an equilibrium or an orbit of a periodically forced model on a grid over two
@@ -117,7 +124,7 @@ pub trait Orbits<const N: usize>: Model<N> {
         from: Self::Real,
         to: Self::Real,
     ) -> Poincare<'a, Self::Real, N> {
-        Poincare::new(sampler(self), start, from.to_f64(), to.to_f64())
+        Poincare::new(sampler(self), start.widened(), from.to_f64(), to.to_f64())
     }
 
     /// Takes a Poincaré section of the settled motion for each of many values of a parameter.

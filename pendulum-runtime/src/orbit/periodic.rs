@@ -104,9 +104,13 @@ impl<R: Real, const N: usize> Orbit<R, N> {
     }
 
     /// The whole turns that each coordinate makes in one period.
-    #[allow(clippy::cast_possible_truncation, reason = "it is whole, and the cast saturates")]
     pub fn turns(&self) -> [i32; N] {
-        array::from_fn(|i| (self.cycle.collocation.shift[i] / TAU).round() as i32)
+        array::from_fn(|i| self.turns_of(i))
+    }
+
+    #[allow(clippy::cast_possible_truncation, reason = "it is whole, and the cast saturates")]
+    pub(super) fn turns_of(&self, coordinate: usize) -> i32 {
+        (self.cycle.collocation.shift[coordinate] / TAU).round() as i32
     }
 
     /// Whether the coordinates stand still, as those of a pendulum upright on a shaken pivot do.

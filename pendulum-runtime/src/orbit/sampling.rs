@@ -14,8 +14,8 @@ const MOST_POINTS: f64 = 1e7;
 /// The tolerance of `simulate` is partly absolute, and so too loose for natural scales below this.
 const SMALL: f64 = 0.03;
 
-/// A function of the time and the state.
-type Function<'a, R> = dyn Fn(R, &[R]) -> R + Sync + 'a;
+/// A function of the parameters, the time and the state.
+pub type Function<'a, R> = dyn Fn(&[R], R, &[R]) -> R + Sync + 'a;
 
 /// Where a run is sampled.
 pub enum Cut<'a, R> {
@@ -124,7 +124,7 @@ impl<R: Real> Sampler<'_, R> {
         let mut source = (self.launch)(&parameters, R::from_f64(run.from), &start, self.steps);
         let mut plan = Plan::new(R::from_f64(run.to));
         if let Cut::Event(direction, function) = &self.cut {
-            plan.watch(*direction, Action::Record, function);
+            plan.watch(*direction, Action::Record, |t, y| function(&parameters, t, y));
         }
         let ending = plan.stream(&mut *source, interval.map(R::from_f64), &mut |t, y, event| {
             if run.takes(t.to_f64(), interval.is_some() || event.is_some()) {
@@ -155,10 +155,12 @@ impl<R: Real> Sampler<'_, R> {
         let units = system.units.clone();
         let physical =
             |y: &[f64]| y.iter().zip(&units).map(|(x, unit)| x * unit).collect::<Vec<_>>();
+        let parameters = narrowed(&run.field.system.parameters);
         let mut plan = Plan::new(run.to);
         if let Cut::Event(direction, function) = &self.cut {
-            let function =
-                |t, y: &[f64]| function(R::from_f64(t), &narrowed(&physical(y))).to_f64();
+            let function = |t, y: &[f64]| {
+                function(&parameters, R::from_f64(t), &narrowed(&physical(y))).to_f64()
+            };
             plan.watch(*direction, Action::Record, function);
         }
         let source = &mut Motion::new(system, run.from, run.start, steps);
@@ -181,7 +183,7 @@ macro_rules! sampling_options {
         crate::settings::options! {
             /// Takes a point each time that `function` crosses zero in this direction.
             event_when(direction: Direction, function: impl Fn(R, &State<R, N>) -> R + Sync + 'a) =>
-                sampler.cut = Cut::Event(direction, Box::new(move |t, y| function(t, &Fixed::state(y))));
+                sampler.cut = Cut::Event(direction, Box::new(move |_, t, y| function(t, &Fixed::state(y))));
             /// Takes a point at the start and after each `interval`, in place of the model's `period`.
             every(interval: R) => sampler.cut = Cut::Every(interval.to_f64());
             /// Sets the [tolerance](crate::integrate::Simulation::tolerance) of each run.

@@ -14,8 +14,8 @@ use crate::{Error, Interrupted, Real, State, finished, threads};
 /// The settings of [`Orbits::poincare_section`](super::Orbits::poincare_section).
 #[must_use = "nothing is computed until `run`"]
 pub struct Poincare<'a, R, const N: usize> {
-    sampler: Sampler<'a, R>,
-    starts: Vec<Vec<f64>>,
+    pub(super) sampler: Sampler<'a, R>,
+    pub(super) starts: Vec<Vec<f64>>,
     from: f64,
     to: f64,
     transient: f64,
@@ -46,8 +46,8 @@ pub struct Section<R, const N: usize> {
 }
 
 impl<'a, R: Real, const N: usize> Poincare<'a, R, N> {
-    pub(super) fn new(sampler: Sampler<'a, R>, start: State<R, N>, from: f64, to: f64) -> Self {
-        Self { sampler, starts: vec![start.widened()], from, to, transient: 0.0 }
+    pub(super) fn new(sampler: Sampler<'a, R>, start: Vec<f64>, from: f64, to: f64) -> Self {
+        Self { sampler, starts: vec![start], from, to, transient: 0.0 }
     }
 
     /// Adds a run from each of these starts.

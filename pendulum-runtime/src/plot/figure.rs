@@ -54,6 +54,13 @@ impl Figure {
         self
     }
 
+    /// Adds the series of another figure, which has the same axes.
+    #[cfg(feature = "_evaluate")]
+    #[doc(hidden)]
+    pub fn overlay(self, other: Self) -> Self {
+        other.panels.into_iter().flat_map(|panel| panel.series).fold(self, Self::with)
+    }
+
     /// Puts a heat map behind the series, in place of any other. The axes fit it.
     pub fn heat_map(mut self, map: HeatMap) -> Self {
         let copies = std::iter::repeat_n(map, self.panels.len());

@@ -1,10 +1,12 @@
 //! Plots of a run.
 
 use super::{Animation, Color, Figure, Marker, Series, drawing};
+use crate::compiled::instance;
 use crate::integrate::Trajectory;
-use crate::model::{Coordinate, CoordinateKind, Description};
-use crate::scalar::converted;
-use crate::{Equations, Error, Model, Real};
+use crate::model::{Arguments, Coordinate, CoordinateKind, Description, Kernels, Size};
+use crate::ode::Step;
+use crate::ode::run::Record;
+use crate::{Error, Model, Real};
 
 impl<R: Real, const N: usize> Trajectory<R, N> {
     /// The coordinates over time. A cart has a panel of its own, and so have the extensions.
@@ -23,14 +25,7 @@ impl<R: Real, const N: usize> Trajectory<R, N> {
     /// # Ok::<(), pendulum_runtime::Error>(())
     /// ```
     pub fn plot(&self) -> Figure {
-        let (mut times, mut values) = (Vec::new(), Vec::new());
-        for t in self.plot_times() {
-            if let Ok(state) = self.at(t) {
-                times.push(t.to_f64());
-                values.extend(state.q.iter().map(|q| q.to_f64()));
-            }
-        }
-        coordinates(self.description(), &times, &values)
+        self.record.plot()
     }
 
     /// The phase portrait of one coordinate: its rate against its value.
@@ -39,13 +34,7 @@ impl<R: Real, const N: usize> Trajectory<R, N> {
     ///
     /// If the model has no coordinate of that name.
     pub fn plot_phase(&self, coordinate: &str) -> Result<Figure, Error> {
-        let index = self.description().coordinate_index(coordinate)?;
-        let mut points = Vec::new();
-        for t in self.plot_times() {
-            let state = self.at(t)?;
-            points.push([state.q[index].to_f64(), state.v[index].to_f64()]);
-        }
-        Ok(phase(self.description().coordinate(index), points))
+        self.record.plot_phase(coordinate)
     }
 
     /// The kinetic, potential and total energy over time, and below them the total's change.
@@ -56,38 +45,67 @@ impl<R: Real, const N: usize> Trajectory<R, N> {
     ///
     /// If the run is of another model.
     pub fn plot_energy<M: Model<N, Real = R>>(&self, model: &M) -> Result<Figure, Error> {
-        let _ = model;
-        self.description().require_same(M::Equations::DESCRIPTION, "plot the run")?;
-        let mut rows = Vec::new();
-        for t in self.plot_times() {
-            let (p, state) = (converted(self.parameters_at(t)?, t, |p| p), self.at(t)?);
-            let [kinetic, potential] = M::Equations::energies(&p, t, &state.q, &state.v);
-            rows.push([t, kinetic, potential].map(R::to_f64));
-        }
-        Ok(energy(&rows))
+        self.record.plot_energy(&instance(model).kernels)
     }
 
     /// A film of the run, to [`save`](Animation::save) as a GIF or an HTML player.
     ///
     /// `model` gives only the equations: the parameters are those that the run had at each time.
     pub fn animate<M: Model<N, Real = R>>(&self, model: &M) -> Animation<'_> {
-        let _ = model;
-        let same = self.description().require_same(M::Equations::DESCRIPTION, "plot the run");
-        let pose = Self::pose_at::<M::Equations>;
-        let poses = move |t| same.clone().and_then(|()| pose(self, t));
-        let span = [self.start_time(), self.end_time()].map(R::to_f64);
-        Animation::new(self.description(), span, Box::new(poses))
+        self.record.animate(instance(model).kernels)
+    }
+}
+
+impl<R: Real, S: Size, F: Fn(&[R], Step<'_, R>) -> Vec<R>> Record<R, S, F> {
+    pub fn plot(&self) -> Figure {
+        let (mut times, mut values) = (Vec::new(), Vec::new());
+        for t in self.plot_times() {
+            if let Ok(state) = self.at(t) {
+                times.push(t.to_f64());
+                values.extend(S::halves(&state)[0].iter().map(|q| q.to_f64()));
+            }
+        }
+        coordinates(self.description, &times, &values)
     }
 
-    fn pose_at<E: Equations<N, Real = R>>(&self, t: f64) -> Result<Vec<f64>, Error> {
-        let t = R::from_f64(t);
-        let parameters = converted(self.parameters_at(t)?, t, |p| p);
-        Ok(drawing::pose::<E, N>(&parameters, t, &self.at(t)?))
+    pub fn plot_phase(&self, coordinate: &str) -> Result<Figure, Error> {
+        let index = self.description.coordinate_index(coordinate)?;
+        let mut points = Vec::new();
+        for t in self.plot_times() {
+            points.push(S::halves(&self.at(t)?).map(|half| half[index].to_f64()));
+        }
+        Ok(phase(self.description.coordinate(index), points))
+    }
+
+    pub fn plot_energy(&self, kernels: &impl Kernels<Real = R>) -> Result<Figure, Error> {
+        self.description.require_same(kernels.description(), "plot the run")?;
+        let row = |t: R| {
+            self.evaluate(t, |at| {
+                let energies = kernels.energies(at);
+                [t, energies.as_ref()[0], energies.as_ref()[1]].map(R::to_f64)
+            })
+        };
+        Ok(energy(&self.plot_times().map(row).collect::<Result<Vec<_>, _>>()?))
+    }
+
+    pub fn animate(&self, kernels: impl Kernels<Real = R>) -> Animation<'_> {
+        let same = self.description.require_same(kernels.description(), "plot the run");
+        let pose = move |t| self.evaluate(R::from_f64(t), |at| drawing::pose(&kernels, at));
+        let poses = move |t| same.clone().and_then(|()| pose(t));
+        let span = [self.times.first(), self.times.last()].map(|t| t.map_or(0.0, |t| t.to_f64()));
+        Animation::new(self.description, span, Box::new(poses))
+    }
+
+    /// What a kernel makes of the parameters and the state at `t`.
+    fn evaluate<T>(&self, t: R, kernel: impl FnOnce(Arguments<'_, R>) -> T) -> Result<T, Error> {
+        let (p, state) = (self.parameters_at(t)?, self.at(t)?);
+        let [q, v] = S::halves(&state);
+        Ok(kernel(Arguments { p, t, q, v, a: &[] }))
     }
 
     fn plot_times(&self) -> impl Iterator<Item = R> {
-        let steps: Vec<_> = self.times().iter().map(|t| t.to_f64()).collect();
-        refined(&steps, N).into_iter().map(R::from_f64)
+        let steps: Vec<_> = self.times.iter().map(|t| t.to_f64()).collect();
+        refined(&steps, self.description.size()).into_iter().map(R::from_f64)
     }
 }
 

@@ -8,6 +8,8 @@ mod gradient;
 mod interval;
 mod isa;
 mod lanes;
+#[cfg(feature = "std")]
+mod row;
 mod single;
 mod trig;
 
@@ -22,9 +24,11 @@ pub(crate) use gradient::Gradient;
 pub(crate) use interval::Interval;
 #[cfg(any(test, feature = "_testing"))]
 pub use isa::with_each_instruction_set;
-pub(crate) use isa::{Isa, Job, dispatch};
-pub(crate) use lanes::Lanes;
-pub(crate) use single::Single;
+pub use isa::{Isa, Job, dispatch};
+pub use lanes::Lanes;
+#[cfg(feature = "std")]
+pub use row::{Register, Row, WIDTH};
+pub use single::Single;
 
 /// A function of one argument that has no instruction of its own.
 #[doc(hidden)]

@@ -13,7 +13,9 @@ mod write;
 
 use alloc::{format, string::String, vec::Vec};
 
-pub(crate) use column::GAP;
+#[cfg(feature = "analysis")]
+#[doc(hidden)]
+pub use column::GAP;
 pub use reader::Reader;
 
 use crate::{Error, Real};
@@ -203,6 +205,45 @@ impl Table {
         let used = names.filter(|&(index, name)| !name.is_empty() || !source.is_blank(index));
         let columns = used.map(|(index, name)| (name.clone(), Cells::Read(index))).collect();
         Self { columns, source }
+    }
+
+    /// The rows of all these tables. A column is blank in the rows of a table that lacks it.
+    #[cfg(feature = "_evaluate")]
+    #[doc(hidden)]
+    pub fn stacked(tables: &[Self]) -> Self {
+        let mut all = Self::new();
+        for (name, first) in tables.iter().flat_map(|table| &table.columns) {
+            if all.names().any(|known| known == name) {
+                continue;
+            }
+            let rows = || {
+                tables.iter().flat_map(|table| {
+                    let cells = table
+                        .columns
+                        .iter()
+                        .find(|column| column.0 == *name)
+                        .map(|column| &column.1);
+                    (0..table.rows()).map(move |row| (cells, row))
+                })
+            };
+            all = match first {
+                Cells::Text(_) => all.with_text(
+                    name,
+                    rows().map(|(cells, row)| match cells {
+                        Some(Cells::Text(cells)) => cells.get(row).map_or("", String::as_str),
+                        _ => "",
+                    }),
+                ),
+                _ => all.with_numbers(
+                    name,
+                    rows().map(|(cells, row)| match cells {
+                        Some(Cells::Numbers(values)) => values.get(row).copied().unwrap_or(GAP),
+                        _ => GAP,
+                    }),
+                ),
+            };
+        }
+        all
     }
 
     /// Whether any column answers to this name.

@@ -7,6 +7,7 @@ mod contacts;
 mod drawn;
 mod errors;
 mod failures;
+mod minima;
 mod output;
 mod reach;
 mod records;

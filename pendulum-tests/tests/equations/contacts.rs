@@ -4,9 +4,8 @@ use std::fmt::Write;
 
 use fastrand::Rng;
 use pendulum_codegen::ModelFile;
-use pendulum_runtime::__evaluate::{
-    Dynamic, Evaluated, Instance, Integrator, Plan, Step, Steps, replay,
-};
+use pendulum_loaded::Evaluated;
+use pendulum_runtime::__evaluate::{Instance, Plan, Runner, Steps};
 use pendulum_runtime::integrate::Method;
 use pendulum_runtime::prelude::*;
 
@@ -163,21 +162,15 @@ impl Tree {
         tree
     }
 
-    fn run<K: Method<f64>>(&self, method: K, start: &[f64], to: f64) -> Run {
+    fn run<K: Method<f64> + 'static>(&self, method: K, start: &[f64], to: f64) -> Run {
         let model = self.load();
         let steps = Steps { max_steps: Some(10_000), ..Steps::default() };
-        let mut integrator = Integrator::of(&model, method, 0.0, start, steps);
-        let (record, ending) = Plan::new(to).record::<Dynamic, _>(
-            &mut integrator,
-            |values: &[f64], step: Step<f64>| {
-                replay::<_, _, K>(model.kernels.clone(), values, step)
-            },
-        );
-        if let Some(error) = ending.failure {
+        let run = Runner::new(&model, method, (0.0, start), steps, Plan::new(to)).run();
+        if let Some(error) = &run.ending.failure {
             panic!("{error}\n{}\n{start:?}", self.text());
         }
-        let between = (0..500).map(|k| record.at(f64::from(k) / 500.0 * to).unwrap()).collect();
-        Run { times: record.times, states: record.states, between }
+        let between = (0..500).map(|k| run.at(f64::from(k) / 500.0 * to).unwrap()).collect();
+        Run { times: run.times().to_vec(), states: run.states().to_vec(), between }
     }
 }
 

@@ -1,7 +1,8 @@
 //! `min` and `max` ignore an argument that is NaN, whichever it is and whatever computes them.
 
 use pendulum_codegen::ModelFile;
-use pendulum_runtime::__evaluate::{Evaluated, Instance};
+use pendulum_loaded::Evaluated;
+use pendulum_runtime::__evaluate::Instance;
 use pendulum_runtime::__private::with_each_instruction_set;
 use pendulum_runtime::prelude::*;
 use pendulum_runtime::{Dual, Scalar};

@@ -3,10 +3,8 @@
 use std::f64::consts::TAU;
 
 use pendulum_codegen::ModelFile;
-use pendulum_runtime::__evaluate::{
-    Action, BranchStudy, Dynamic, EnsembleSetup, Evaluated, Instance, Integrator, OrbitSearch,
-    Plan, Solution, Step, Steps, replay,
-};
+use pendulum_loaded::Evaluated;
+use pendulum_runtime::__evaluate::{Action, EnsembleSetup, Instance, Plan, Runner, Steps};
 use pendulum_runtime::integrate::Method;
 use pendulum_runtime::prelude::*;
 
@@ -38,7 +36,7 @@ impl<M> Twins<M> {
         Self { compiled, evaluated }
     }
 
-    fn same_run<K: Method<f64>, const N: usize>(&self, method: K)
+    fn same_run<K: Method<f64> + 'static, const N: usize>(&self, method: K)
     where
         M: Model<N, Real = f64>,
     {
@@ -46,24 +44,19 @@ impl<M> Twins<M> {
         let run = self.compiled.simulate(start, 0.0, to).method(method);
         let run = run.event(|t, state| (9.0 * t).cos() - 0.5 * state.q[N - 1].sin()).run().unwrap();
 
-        let mut integrator =
-            Integrator::of(&self.evaluated, method, 0.0, &flat(&start), Steps::default());
         let mut plan = Plan::new(to);
         plan.watch(Direction::Either, Action::Record, |t, y| {
             (9.0 * t).cos() - 0.5 * y[N - 1].sin()
         });
-        let kernels = &self.evaluated.kernels;
-        let (record, ending) = plan
-            .record::<Dynamic, _>(&mut integrator, |values: &[f64], step: Step<'_, f64>| {
-                replay::<_, _, K>(kernels.clone(), values, step)
-            });
+        let own =
+            Runner::new(&self.evaluated, method, (0.0, &flat(&start)), Steps::default(), plan)
+                .run();
 
-        assert!(ending.failure.is_none());
-        assert_eq!(ending.statistics, run.statistics());
-        assert_eq!(record.times, run.times());
-        assert_eq!(record.states, run.states().iter().map(flat).collect::<Vec<_>>());
-        assert_eq!(record.at(0.4321).unwrap(), flat(&run.at(0.4321).unwrap()));
-        let events: Vec<_> = record.events.into_iter().map(|(event, y)| (event.t, y)).collect();
+        assert!(own.ending.failure.is_none());
+        assert_eq!(own.ending.statistics, run.statistics());
+        assert_eq!(own.table(None, true).unwrap(), run.table_with_links(&self.compiled).unwrap());
+        assert_eq!(own.at(0.4321).unwrap(), flat(&run.at(0.4321).unwrap()));
+        let events: Vec<_> = own.events().map(|(t, _, _, y)| (t, y.to_vec())).collect();
         assert!(events.len() >= 2);
         assert_eq!(
             events,
@@ -92,26 +85,16 @@ impl<M> Twins<M> {
     where
         M: Model<N, Real = f64>,
     {
-        let survey = BranchStudy::new(&self.evaluated, (name, from, to)).run(false);
+        let own = self.evaluated.continuation((name, from, to), vec![0.0; N], None).run();
         let branch =
             self.compiled.continuation(name, from, to).run().map_err(|error| error.to_string());
-        assert_eq!(survey.failure.map(|error| error.to_string()).as_ref(), branch.as_ref().err());
-        let (branch, path) = (branch?, &survey.paths[0]);
-        assert_eq!(path.solutions.len(), branch.points().len());
-        for (solution, point) in path.solutions.iter().zip(branch.points()) {
-            assert_eq!(
-                (&solution.q[..], solution.parameter()),
-                (&point.state.q[..], point.parameter)
-            );
-            assert_eq!(solution.spectrum(), point.eigenvalues);
-            assert_eq!(solution.stability().0, point.verdict);
-        }
-        let kinds: Vec<_> = path.solutions.iter().flat_map(Solution::bifurcations).collect();
+        assert_eq!(own.as_ref().err().map(ToString::to_string).as_ref(), branch.as_ref().err());
+        let (branch, own) = (branch?, own.unwrap());
         assert_eq!(
-            kinds,
-            branch.bifurcations().iter().map(|point| point.kind.to_string()).collect::<Vec<_>>()
+            (own.table(), own.eigenvalue_table()),
+            (branch.table(), branch.eigenvalue_table())
         );
-        Ok(kinds.len())
+        Ok(own.seeds().len())
     }
 
     /// Searches from rest with every coordinate at `angle`. Returns the period, or the error that both give.
@@ -123,8 +106,7 @@ impl<M> Twins<M> {
         M: Model<N, Real = f64>,
     {
         let guess = State::new([angle; N], [0.0; N]);
-        let mut search = OrbitSearch::new(&self.evaluated, &flat(&guess), period);
-        search.settle = settle;
+        let search = self.evaluated.periodic_orbit(&flat(&guess), period, None).settle(settle);
         let cycle = search.run().map_err(|error| error.to_string());
         let orbit = self
             .compiled
@@ -134,12 +116,9 @@ impl<M> Twins<M> {
             .map_err(|error| error.to_string());
         assert_eq!(cycle.as_ref().err(), orbit.as_ref().err());
         let (cycle, orbit) = (cycle?, orbit?);
-        assert_eq!(
-            (cycle.period, cycle.start().as_slice()),
-            (orbit.period(), &flat(&orbit.state())[..])
-        );
-        assert_eq!(cycle.floquet.multipliers, orbit.multipliers());
-        Ok(cycle.period)
+        assert_eq!((cycle.period(), cycle.state_flat()), (orbit.period(), flat(&orbit.state())));
+        assert_eq!(cycle.multipliers(), orbit.multipliers());
+        Ok(cycle.period())
     }
 }
 
@@ -199,5 +178,25 @@ fn a_long_chain_agrees_on_both_routes() {
         let twins = twins_of!([("m40", mass)], chain: [l[1..=40]]);
         twins.same_run(Dop853);
         twins.same_run(GaussLegendre::new(0.002));
+        twins.same_ensemble();
     }
+}
+
+#[test]
+fn a_fit_and_a_lyapunov_spectrum_agree() {
+    let twins = twins_of!([("m2", 0.5)], root: l1; children: [l2]);
+    let start = uneven_state::<2>();
+    let table =
+        twins.compiled.simulate(start, 0.0, 3.0).run().unwrap().sample(0.05).unwrap().table();
+    let own =
+        pendulum_runtime::fit::Fitter::<()>::new(&twins.evaluated, &["m2", "l1"]).record(&table);
+    assert_eq!(
+        own.run().unwrap().table(),
+        twins.compiled.fit(&table, &["m2", "l1"]).run().unwrap().table()
+    );
+    let own = twins.evaluated.lyapunov(flat(&start), [0.0, 5.0]).run().unwrap();
+    assert_eq!(
+        own.exponents(),
+        twins.compiled.lyapunov(start, 0.0, 5.0).run().unwrap().exponents()
+    );
 }

@@ -6,7 +6,7 @@ mod follow;
 #[cfg(feature = "plot")]
 mod plot;
 mod sharpen;
-mod solution;
+pub(super) mod solution;
 mod switching;
 
 pub use follow::BranchStudy;

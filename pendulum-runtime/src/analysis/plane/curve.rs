@@ -3,7 +3,7 @@
 use super::tracing::{CriticalPoint, CurveStudy};
 use crate::analysis::normal_form::NormalForm;
 use crate::continuation::{Bifurcation, Criticality, Kind, Path, Range, with_parameters};
-use crate::model::{Instance, Kernel, Kernels, System, widened};
+use crate::model::{Instance, Kernel, Kernels, System};
 use crate::settings::{Steps, builder, options};
 use crate::table::Table;
 use crate::{Error, Interrupted, Real, State, finished};
@@ -53,9 +53,10 @@ impl<R: Real, const N: usize> CurveTracer<R, N> {
         model: &Instance<impl Kernels>,
         ranges: Result<[Range; 2], Error>,
         point: &Bifurcation<R, N>,
+        q: Vec<f64>,
     ) -> Self {
         let &Bifurcation { kind, squared_frequency, varied, multiplicity, .. } = point;
-        let (place, q) = ([point.parameter.to_f64(); 2], widened(&point.state.q));
+        let place = [point.parameter.to_f64(); 2];
         let (system, kernel) = (System::new(model), Kernel::inverse_dynamics(model));
         let seed = CriticalPoint { kind, place, q, squared_frequency, form: NormalForm::UNKNOWN };
         let steps = Steps::default();
@@ -120,7 +121,10 @@ impl<R: Real, const N: usize> Curve<R, N> {
     /// A row for each point: `x`, `y`, the coordinates, `frequency`, `bifurcation`, `criticality`,
     /// `coefficient`, and `x` and `y` again under the names of their parameters.
     pub fn table(&self) -> Table {
-        let (points, coordinates) = (&self.path.solutions, self.path.description.columns().take(N));
+        let (points, coordinates) = (
+            &self.path.solutions,
+            self.path.description.columns().take(self.path.description.size()),
+        );
         let axes = ["x", "y"].into_iter().map(String::from);
         let side = |point: &CriticalPoint| point.form.criticality().map(|side| side.to_string());
         let coefficient = |point: &CriticalPoint| point.form.coefficient.unwrap_or(f64::NAN);

@@ -2,7 +2,7 @@
 
 use crate::analysis::reach::NEAR;
 use crate::analysis::statics::{Statics, newton};
-use crate::continuation::{Grid, Judged, StabilityMap};
+use crate::continuation::{Farm, Grid, Judge, Judged, Range, StabilityMap};
 use crate::model::{System, widened};
 use crate::numerics::{Complex, Newton, growth_rate};
 use crate::settings::{builder, options};
@@ -40,26 +40,51 @@ impl<R: Real, const N: usize> StabilitySweep<R, N> {
     /// If a parameter is unknown, the model depends on `t`, a setting makes no sense, or no cell
     /// has an equilibrium.
     pub fn run(self) -> Result<StabilityMap, Error> {
-        map(self.study)
+        self.study.run(None)
     }
 }
 
-fn map(MapStudy { system, ref guess, grid }: MapStudy) -> Result<StabilityMap, Error> {
-    let ranges = grid.ranges.clone()?;
-    let statics = Statics::new(system, guess, &ranges)?;
-    let guess = &statics.units.measured(guess);
-    let judge = |statics: &mut Statics, at: [f64; 2], seed: Option<&[f64]>| -> Judged {
-        ranges.iter().zip(at).for_each(|(range, value)| range.set(&mut statics.system, value));
-        let q = match seed {
-            Some(seed) => statics.reach(seed, Newton { max_iterations: 100, ..newton() })?,
-            None => statics.solve(guess, Newton { max_iterations: 12, ..newton() })?,
+impl MapStudy {
+    pub fn new(system: System, ranges: Result<[Range; 2], Error>) -> Self {
+        Self { guess: vec![0.0; system.size()], system, grid: Grid::new(ranges) }
+    }
+
+    pub fn run(&self, farm: Option<&Farm<'_>>) -> Result<StabilityMap, Error> {
+        self.with_judge(|judge, guess| Ok(self.grid.run("stability map", (judge, guess), farm)?.0))
+    }
+
+    /// `work` is also given the unknowns of the guess.
+    pub fn with_judge<T>(
+        &self,
+        work: impl FnOnce(&Judge<'_>, &[f64]) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let ranges = self.grid.ranges.clone()?;
+        let statics = Statics::new(self.system.clone(), &self.guess, &ranges)?;
+        let guess = &statics.units.measured(&self.guess);
+        let judge: &Judge<'_> = &|cells| {
+            let mut statics = statics.clone();
+            let mut judge = |&(at, seed): &([f64; 2], _)| {
+                ranges
+                    .iter()
+                    .zip(at)
+                    .for_each(|(range, value)| range.set(&mut statics.system, value));
+                cell(&statics, guess, seed)
+            };
+            cells.iter().map(&mut judge).collect()
         };
-        if seed.is_none() && statics.distance(guess, &q) > NEAR {
-            return Err(Error::cannot("judge the cell", "no equilibrium is near the guess"));
-        }
-        let (verdict, eigenvalues) = statics.judge(&q)?;
-        let rate = growth_rate(&eigenvalues);
-        Ok(((verdict, rate, Complex::from(rate)), q))
+        work(judge, guess)
+    }
+}
+
+fn cell(statics: &Statics, guess: &[f64], seed: Option<&[f64]>) -> Judged {
+    let q = match seed {
+        Some(seed) => statics.reach(seed, Newton { max_iterations: 100, ..newton() })?,
+        None => statics.solve(guess, Newton { max_iterations: 12, ..newton() })?,
     };
-    Ok(grid.run("stability map", (&statics, guess), &judge)?.0)
+    if seed.is_none() && statics.distance(guess, &q) > NEAR {
+        return Err(Error::cannot("judge the cell", "no equilibrium is near the guess"));
+    }
+    let (verdict, eigenvalues) = statics.judge(&q)?;
+    let rate = growth_rate(&eigenvalues);
+    Ok(((verdict, rate, Complex::from(rate)), q))
 }

@@ -47,6 +47,9 @@ pub struct Plan<'a, R> {
     /// The sample period and the law.
     pub control: Option<(R, Law<'a, R>)>,
     pub(super) meter: Option<Box<Meter<R>>>,
+    /// Is told each time that the run has reached.
+    #[cfg(feature = "_evaluate")]
+    pub report: Option<Box<dyn FnMut(R) + 'a>>,
 }
 
 /// How far a run came.
@@ -61,7 +64,14 @@ pub struct Ending<R> {
 
 impl<'a, R: Real> Plan<'a, R> {
     pub fn new(to: R) -> Self {
-        Self { to, events: None, control: None, meter: None }
+        Self {
+            to,
+            events: None,
+            control: None,
+            meter: None,
+            #[cfg(feature = "_evaluate")]
+            report: None,
+        }
     }
 
     /// Adds an event: the zeros of `f`, a function of the time and the state.
@@ -148,6 +158,8 @@ impl<R: Real> Run<'_, '_, R> {
                 let step = DenseStep { ends, terms: &terms };
                 self.show(source, step, None, can_replay)?
             };
+            #[cfg(feature = "_evaluate")]
+            self.plan.report.iter_mut().for_each(|report| report(self.t));
             match halt {
                 Some(Halt { stopped_by: None, .. }) => self.reset(source)?,
                 halt => self.stopped_by = halt.and_then(|halt| halt.stopped_by),

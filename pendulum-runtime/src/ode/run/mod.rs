@@ -12,3 +12,5 @@ pub use driver::{Ending, Plan, Sink};
 pub use events::{Action, Crossing, Direction};
 pub use integration::Integration;
 pub use record::{Record, replay};
+#[cfg(feature = "_evaluate")]
+pub use stream::Observer;

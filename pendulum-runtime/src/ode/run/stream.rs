@@ -10,7 +10,7 @@ use crate::{Error, Real};
 const BUDGET: usize = 100_000_000;
 
 /// Is shown a time, the state, and the event that fires there.
-type Observer<'a, R> = &'a mut dyn FnMut(R, &[R], Option<usize>);
+pub type Observer<'a, R> = &'a mut dyn FnMut(R, &[R], Option<usize>);
 
 impl<R: Real> Plan<'_, R> {
     /// Runs in constant memory, and shows each event, and each step or else each `interval`.

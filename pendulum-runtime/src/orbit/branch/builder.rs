@@ -33,11 +33,16 @@ impl<R: Real, const N: usize> Continuation<R, N> {
         Self::of(OrbitStudy::new(cycle.description(), Origin::Orbit(cycle), range))
     }
 
-    pub(crate) fn at_hopf(model: OrbitModel, point: &Bifurcation<R, N>, ends: [R; 2]) -> Self {
+    pub(crate) fn at_hopf(
+        model: OrbitModel,
+        point: &Bifurcation<R, N>,
+        state: Vec<f64>,
+        ends: [R; 2],
+    ) -> Self {
         let (description, parameter) =
             (model.tangent.field.system.description, point.parameter.to_f64());
-        let &Bifurcation { kind, frequency, varied, state, .. } = point;
-        let hopf = Box::new(Hopf { model, kind, parameter, state: state.widened(), frequency });
+        let &Bifurcation { kind, frequency, varied, .. } = point;
+        let hopf = Box::new(Hopf { model, kind, parameter, state, frequency });
         let range = Range::new(description, (varied, ends[0], ends[1]));
         Self::of(OrbitStudy::new(description, Origin::Hopf(hopf), range))
     }

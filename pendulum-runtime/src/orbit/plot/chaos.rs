@@ -66,7 +66,7 @@ impl<R: Real, const N: usize> OrbitDiagram<R, N> {
     /// If the name is unknown.
     pub fn plot_rate(&self, coordinate: &str) -> Result<Figure, Error> {
         let index = self.points.description.coordinate_index(coordinate)?;
-        Ok(diagram(&self.points, self.name, &self.values, N + index))
+        Ok(diagram(&self.points, self.name, &self.values, self.points.description.size() + index))
     }
 }
 

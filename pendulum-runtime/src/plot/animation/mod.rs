@@ -71,6 +71,13 @@ impl<'a> Animation<'a> {
         self.write(path.as_ref())
     }
 
+    /// The text of the HTML file.
+    #[cfg(feature = "_evaluate")]
+    #[doc(hidden)]
+    pub fn to_html(&self) -> Result<String, Error> {
+        Ok(String::from_utf8_lossy(&html::encode(&self.film()?)?).into_owned())
+    }
+
     fn write(&self, path: &Path) -> Result<(), Error> {
         let gif = || gif::encode(&self.film()?);
         file::save(path, [("gif", &gif), ("html", &|| html::encode(&self.film()?))])
@@ -154,6 +161,8 @@ struct Film {
 
 impl Film {
     fn frame(&self, index: usize) -> Vec<Shape> {
+        #[cfg(feature = "_evaluate")]
+        crate::interruption::checkpoint();
         let (frame, trails) = (self.view.frame, &self.trails);
         let now = index * trails.per_frame;
         let mut shapes = Vec::new();

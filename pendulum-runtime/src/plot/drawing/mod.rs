@@ -15,8 +15,9 @@ use super::Figure;
 use super::chart::{Picture, View};
 use super::geometry::Point;
 use super::render::Shape;
-use crate::model::Description;
-use crate::{Equations, Error, Model, Real, State};
+use crate::compiled::instance;
+use crate::model::{Arguments, Description, Instance, Kernels};
+use crate::{Error, Model, Real, State};
 
 /// Pictures of a model.
 pub trait Draw<const N: usize>: Model<N> {
@@ -33,12 +34,17 @@ pub trait Draw<const N: usize>: Model<N> {
     /// # Ok::<(), pendulum_runtime::Error>(())
     /// ```
     fn draw(&self, t: Self::Real, state: &State<Self::Real, N>) -> Figure {
-        let pose = pose::<Self::Equations, N>(&self.parameters(), t, state);
-        stage(&Drawing::still(Self::Equations::DESCRIPTION, pose))
+        instance(self).draw(t, [state.q, state.v].as_flattened())
     }
 }
 
 impl<M: Model<N>, const N: usize> Draw<N> for M {}
+
+impl<R: Real, E: Kernels<Real = R>> Instance<E> {
+    pub fn draw(&self, t: R, y: &[R]) -> Figure {
+        stage(&Drawing::still(self.description(), pose(&self.kernels, self.at(t, y))))
+    }
+}
 
 /// What a panel shows of a model.
 #[derive(Clone, Debug)]
@@ -76,12 +82,8 @@ impl Picture for Drawing {
     }
 }
 
-pub(super) fn pose<E: Equations<N>, const N: usize>(
-    parameters: &E::Parameters<E::Real>,
-    t: E::Real,
-    state: &State<E::Real, N>,
-) -> Vec<f64> {
-    E::pose(parameters, t, &state.q, &state.v).as_ref().iter().map(|x| x.to_f64()).collect()
+pub(super) fn pose<R: Real>(kernels: &impl Kernels<Real = R>, at: Arguments<'_, R>) -> Vec<f64> {
+    kernels.pose(at).as_ref().iter().map(|x| x.to_f64()).collect()
 }
 
 pub(super) fn stage(drawing: &Drawing) -> Figure {

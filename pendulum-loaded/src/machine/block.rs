@@ -1,0 +1,126 @@
+//! Runs a machine on a whole block of an ensemble, so that one decoding serves all its members.
+
+use pendulum_runtime::__evaluate::{
+    BlockArguments, Isa, Job, Lanes, Register, Row, checkpoint, dispatch,
+};
+use pendulum_runtime::Scalar;
+
+use super::{Instruction, Machine, Op, execute};
+
+impl Machine {
+    /// The rows of room that it needs.
+    pub fn rows(&self) -> usize {
+        self.written + self.numbers.len()
+    }
+
+    /// Writes what no run changes.
+    pub fn prepare(&self, room: &mut [Row<f64>]) {
+        room[self.written..]
+            .iter_mut()
+            .zip(&self.numbers)
+            .for_each(|(row, &number)| row.0.fill(number));
+    }
+
+    /// Leaves the results in the first rows of `room`.
+    pub fn run_block(&self, at: BlockArguments<'_, f64>, room: &mut [Row<f64>]) {
+        checkpoint();
+        dispatch(BlockRun { machine: self, at, room });
+    }
+}
+
+struct BlockRun<'a> {
+    machine: &'a Machine,
+    at: BlockArguments<'a, f64>,
+    room: &'a mut [Row<f64>],
+}
+
+impl Machine {
+    /// The row of a register beyond the room.
+    #[inline(always)]
+    fn input<'a>(&self, at: &BlockArguments<'a, f64>, register: usize) -> &'a Row<f64> {
+        let (index, [constants, coordinates, ..]) = (register - self.rows(), self.inputs);
+        match index.checked_sub(1 + constants) {
+            None if index == 0 => at.t,
+            None => &at.constants[index - 1],
+            Some(i) if i < coordinates => &at.states[i][0],
+            Some(i) => &at.states[i - coordinates][1],
+        }
+    }
+}
+
+impl Job for BlockRun<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<I: Isa>(self, isa: I) {
+        let Self { machine, at, room } = self;
+        let (count, rows) = (Register::<I>::count::<f64>(at.width), machine.rows());
+        for &Instruction { op, to, operands } in &machine.instructions {
+            macro_rules! apply {
+                ($($operand:ident)* => $formula:expr) => {{
+                    let (to, [$($operand,)* ..]) = (to as usize, operands.map(|x| x as usize));
+                    let (before, [target, after @ ..]) = room.split_at_mut(to) else { return };
+                    $(let $operand = match $operand {
+                        register if register < to => &before[register],
+                        register if register < rows => &after[register - to - 1],
+                        register => machine.input(&at, register),
+                    };)*
+                    for index in 0..count {
+                        let place = Register { isa, index };
+                        $(let $operand = $operand.get(place);)*
+                        target.set(place, $formula);
+                    }
+                }};
+            }
+            execute!(op, apply, {
+                for wave in machine.waves_of(operands) {
+                    let [angle, sine, cosine] = wave.map(|x| x as usize);
+                    let angles =
+                        if angle < rows { room[angle] } else { *machine.input(&at, angle) };
+                    let Ok([sines, cosines]) = room.get_disjoint_mut([sine, cosine]) else {
+                        return;
+                    };
+                    sin_cos(isa, &at, &angles, [sines, cosines]);
+                }
+            });
+        }
+    }
+}
+
+#[inline(always)]
+fn sin_cos<I: Isa>(
+    isa: I,
+    at: &BlockArguments<'_, f64>,
+    angles: &Row<f64>,
+    [sines, cosines]: [&mut Row<f64>; 2],
+) {
+    let (count, mut sum) = (Register::<I>::count::<f64>(at.width), Lanes::new(isa, 0.0));
+    let infinity = sum.splat(f64::INFINITY);
+    if at.is_packed {
+        for pair in 0..count.div_ceil(2) {
+            let places = [Register { isa, index: 2 * pair }, Register { isa, index: 2 * pair + 1 }];
+            let (sine, cosine) =
+                Lanes::pack([angles.get(places[0]), angles.get(places[1])]).sin_cos();
+            for k in 0..2 {
+                sines.set(places[k], sine.registers[k]);
+                cosines.set(places[k], cosine.registers[k]);
+                sum = sum + sine.registers[k];
+            }
+        }
+        if Lanes::<f64, I>::all(sum.abs().less(infinity)) {
+            return;
+        }
+    }
+    // The quick ones are NaN at a large angle. The others are kept, so that no member depends on another.
+    for index in 0..count {
+        let place = Register { isa, index };
+        let (mut sine, mut cosine) = angles.get(place).sin_cos();
+        if at.is_packed {
+            let is_good = sines.get(place).abs().less(infinity);
+            sine = Lanes::select(is_good, sines.get(place), sine);
+            cosine = Lanes::select(is_good, cosines.get(place), cosine);
+        }
+        sines.set(place, sine);
+        cosines.set(place, cosine);
+    }
+}
