@@ -40,6 +40,7 @@ impl<R: Real, E: Kernels<Real = R>> Setup<'_, E> {
         Self { model, method, settings, threads: None, varied: Vec::new(), until: None }
     }
 
+    #[cfg(feature = "_evaluate")]
     pub fn set_method(&mut self, method: impl super::EnsembleMethod<R>) {
         self.method = method.choice();
     }
