@@ -58,7 +58,7 @@ def ours(job: str, folder: Path) -> list[str]:
 
 
 def casadi_motion(interval: float, steps: int, compiled: bool) -> tuple[Any, Any]:
-    """The angles after each Runge-Kutta step, and their Jacobian by the parameters and the start."""
+    """The angles after each Runge-Kutta step, and their Jacobian by parameters and start."""
     import casadi as ca
 
     x, p = ca.SX.sym("x", 4), ca.SX.sym("p", len(NAMES))

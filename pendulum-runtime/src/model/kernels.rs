@@ -97,7 +97,7 @@ pub trait Kernels: Clone + Send + Sync + 'static {
     /// The power of the non-conservative loads, and that of the support and the prescribed
     /// angles. Along a motion they add up to `dE/dt`.
     fn powers<T: Scalar>(&self, at: Arguments<'_, T>) -> impl AsRef<[T]>;
-    /// The numbers behind a [`Pose`](super::Pose).
+    /// The numbers behind a `Pose`.
     fn pose<T: Scalar>(&self, at: Arguments<'_, T>) -> impl AsRef<[T]>;
     /// For each coordinate, the share of its inertia that is left once the coordinates beyond it
     /// may give way. The mass matrix is singular where one is 0.
@@ -111,7 +111,7 @@ pub trait Kernels: Clone + Send + Sync + 'static {
 
     /// The argument of each of [`Description::switches`]. Only a piece has this and the next two.
     fn switches<T: Scalar>(&self, at: Arguments<'_, T>) -> impl AsRef<[T]>;
-    /// The numbers behind a [`Joint`](super::Joint), for each of [`Description::contacts`].
+    /// The numbers behind a `Joint`, for each of [`Description::contacts`].
     fn contacts<T: Scalar>(&self, at: Arguments<'_, T>) -> impl AsRef<[T]>;
     /// The jump in the rates. For each joint, `at.a` is an impulse if it is free, and the jump in
     /// its own rate if it is held. There is none if [`Description::bases`] is empty.
