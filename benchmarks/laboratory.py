@@ -176,7 +176,7 @@ def main() -> None:
     folder = arguments.folder.resolve()
     if Path(sys.executable) != PYTHON:
         subprocess.run([ROOT / "benchmarks/setup.sh"], check=True, stdout=sys.stderr)
-        os.execve(PYTHON, [PYTHON, *sys.argv], os.environ | ONE_THREAD)
+        os.execve(PYTHON, [str(PYTHON), *sys.argv], os.environ | ONE_THREAD)
 
     print("| Pendulum | Segment | RMS error of each angle, rad | Largest error, rad |")
     print("| --- " * 4 + "|", *ours("replay", folder), sep="\n")

@@ -1,5 +1,8 @@
 //! The settings of an ensemble, with its condition and its reductions as expressions.
 
+use std::collections::BTreeMap;
+use std::sync::{Mutex, PoisonError};
+
 use pendulum_runtime::__evaluate::{EnsembleSetup, Steps};
 use pendulum_runtime::Interrupted;
 use pendulum_runtime::ensemble::Report;
@@ -9,6 +12,9 @@ use crate::{Error, Expression, Method, Model};
 
 /// The least and the greatest value of each expression that is followed.
 pub type Extremes = Vec<[f64; 2]>;
+
+/// The cause for each member that failed.
+pub type Failures = BTreeMap<usize, String>;
 
 #[derive(Default)]
 pub struct Ensemble<'a> {
@@ -23,12 +29,12 @@ pub struct Ensemble<'a> {
 }
 
 impl Model {
-    /// Moves the states in place. Members that fail are in the report, and are no error here.
+    /// Moves the states in place. A member fails too if an expression is NaN on its way.
     pub fn ensemble(
         &self,
         ensemble: &Ensemble<'_>,
         states: &mut [Vec<f64>],
-    ) -> Result<Report<f64, Extremes>, Error> {
+    ) -> Result<(Report<f64, Extremes>, Failures), Error> {
         let Ensemble { span, method, steps, threads, varied, until, followed } = ensemble;
         let indices = varied.iter().map(|(name, _)| self.description().parameter_index(name));
         let indices = &indices.collect::<Result<Vec<_>, _>>()?;
@@ -43,6 +49,15 @@ impl Model {
                 .for_each(|(&index, (_, values))| parameters[index] = values[member]);
             expression.at(&parameters, t, y)
         };
+        let undefined = Mutex::new(Failures::new());
+        let lock = || undefined.lock().unwrap_or_else(PoisonError::into_inner);
+        let checked = &|name: &str, expression: &Expression, member: usize, t: f64, y: &[f64]| {
+            let value = value(expression, member, t, y);
+            if value.is_nan() {
+                lock().entry(member).or_insert_with(|| format!("{name} is NaN at t = {t}"));
+            }
+            value
+        };
         let mut setup = EnsembleSetup::new(self.instance.clone());
         match *method {
             None | Some(Method::Dop853) => {}
@@ -52,20 +67,31 @@ impl Model {
         (setup.settings, setup.threads) = (*steps, *threads);
         setup.varied.clone_from(varied);
         if let Some(until) = until {
-            setup.until = Some(Box::new(move |member, t, y| value(until, member, t, y) > 0.0));
+            setup.until = Some(Box::new(move |member, t, y| {
+                let value = checked("`until`", until, member, t, y);
+                value > 0.0 || value.is_nan()
+            }));
         }
         let follow = |extremes: &mut Extremes, member, t, y: &Vec<f64>| {
             for ([least, most], expression) in extremes.iter_mut().zip(followed) {
-                let value = value(expression, member, t, y);
+                let value = checked("one of the `extremes`", expression, member, t, y);
                 (*least, *most) = (least.min(value), most.max(value));
             }
         };
         let initial = vec![[f64::NAN; 2]; followed.len()];
-        match setup.advance(states, *span, initial, (!followed.is_empty()).then_some(&follow)) {
+        let report = match setup.advance(
+            states,
+            *span,
+            initial,
+            (!followed.is_empty()).then_some(&follow),
+        ) {
             Err(Interrupted { cause, partial, .. }) if partial.failures().is_empty() => {
-                Err(cause.into())
+                return Err(cause.into());
             }
-            outcome => Ok(outcome.unwrap_or_else(|failure| *failure.partial)),
-        }
+            outcome => outcome.unwrap_or_else(|failure| *failure.partial),
+        };
+        let mut failures = std::mem::take(&mut *lock());
+        failures.extend(report.failures().iter().map(|one| (one.member, one.cause.to_string())));
+        Ok((report, failures))
     }
 }

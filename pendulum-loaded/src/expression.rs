@@ -26,6 +26,12 @@ impl Expression {
     }
 }
 
+/// The direction of an event, which may stand before its expression as in `rising: l1.angle`.
+pub fn directed<'a>(text: &'a str, usual: &str) -> Result<(Direction, &'a str), Error> {
+    let (way, expression) = text.split_once(':').unwrap_or((usual, text));
+    Ok((direction(way.trim())?, expression.trim()))
+}
+
 pub fn direction(name: &str) -> Result<Direction, Error> {
     let choices = [
         ("either", Direction::Either),

@@ -14,10 +14,10 @@ mod machine;
 mod model;
 mod simulation;
 
-pub use ensemble::{Ensemble, Extremes};
+pub use ensemble::{Ensemble, Extremes, Failures};
 pub use error::{Error, explain};
 pub use evaluated::Evaluated;
-pub use expression::{Expression, direction};
+pub use expression::{Expression, directed, direction};
 pub use model::Model;
 pub use pendulum_codegen::__private::{Source, suggest};
 pub use pendulum_runtime as runtime;

@@ -17,7 +17,8 @@ impl Model {
     ///
     /// The further axes of `q` and `v`, and the arrays in `vary`, broadcast to the shape of the members.
     /// One stops where the expression `until` is positive. The report has the least and the greatest
-    /// value of each expression in `extremes`. `method` is "dop853", or "rk4" with a `step`.
+    /// value of each expression in `extremes`. Both are looked at only where steps end, so a brief
+    /// excursion needs a `max_step`. `method` is "dop853", or "rk4" with a `step`.
     /// `executor` is a Dask client or a `concurrent.futures` executor, which gets `chunk` members at a time.
     #[pyo3(signature = (
         q, v, span, *, vary=None, until=None, extremes=None, method=None, step=None, tolerance=None,
@@ -119,7 +120,7 @@ fn advance(
         max_steps,
         threads,
     } = settings;
-    let report = long(py, || {
+    let (report, failures) = long(py, || {
         let ensemble = Ensemble {
             span,
             method: Method::named(method.as_deref(), step)?,
@@ -146,8 +147,8 @@ fn advance(
         &[states.len(), extremes.len(), 2],
         report.values().iter().flatten().flatten().copied().collect(),
     )?;
-    let failures =
-        report.failures().iter().map(|failure| (failure.member, failure.cause.to_string()));
-    let (times, stopped) = (report.end_times().iter().copied(), report.stopped().iter().copied());
-    Ok((q, v, vector(py, times), vector(py, stopped), ends, failures.collect()))
+    let each = report.stopped().iter().enumerate();
+    let stopped = each.map(|(member, &stopped)| stopped && !failures.contains_key(&member));
+    let (times, stopped) = (vector(py, report.end_times().iter().copied()), vector(py, stopped));
+    Ok((q, v, times, stopped, ends, failures.into_iter().collect()))
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use pendulum_loaded::runtime::__evaluate::Steps;
 use pendulum_loaded::runtime::integrate::Direction;
-use pendulum_loaded::{Control, Expression, Method, Reset, Run, Simulation, direction};
+use pendulum_loaded::{Control, Expression, Method, Reset, Run, Simulation, directed, direction};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
@@ -267,9 +267,10 @@ impl GivenEvent {
                 (expression, direction.as_str(), *stop, reset.as_ref())
             }
         };
+        let (direction, text) = directed(text, way)?;
         let (expression, reset) =
             (model.expression("event", text)?, reset.map(|reset| resetting(model, reset)));
-        Ok(pendulum_loaded::Event { expression, direction: direction(way)?, stops, reset })
+        Ok(pendulum_loaded::Event { expression, direction, stops, reset })
     }
 
     /// As the place of a section, which may have an interval instead.
@@ -301,8 +302,8 @@ fn call<'py>(py: Python<'py>, function: &Object, t: f64, y: &[f64]) -> PyResult<
 fn resetting<'a>(model: &'a pendulum_loaded::Model, function: &'a Object) -> Reset<'a> {
     Box::new(move |t, y| {
         let next = call_back(|py| {
-            let pair = call(py, function, t, y)?.extract::<(Given<'_>, Given<'_>)>();
-            let (q, v) = pair.map_err(|_| bad_argument("`reset` must return the pair (q, v)"))?;
+            let pair = call(py, function, t, y)?.extract::<[Given<'_>; 2]>();
+            let [q, v] = pair.map_err(|_| bad_argument("`reset` must return the pair (q, v)"))?;
             state(model, Some(q), Some(v))
         });
         y.copy_from_slice(&next);
@@ -319,8 +320,13 @@ pub fn controlling<'a>(
             for (name, value) in values
                 .map_err(|_| bad_argument("a control law must return a dict of parameters"))?
             {
-                parameters[model.description().parameter_index(&name.extract::<String>()?)?] =
-                    value.extract()?;
+                let name = name.extract::<String>()?;
+                let [value] = Numbers::of(&value)?.values[..] else {
+                    return Err(bad_argument(format!(
+                        "a control law must give one number for `{name}`"
+                    )));
+                };
+                parameters[model.description().parameter_index(&name)?] = value;
             }
             Ok(())
         });

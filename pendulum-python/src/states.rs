@@ -2,6 +2,7 @@
 
 use pendulum_loaded::Model;
 use pendulum_loaded::runtime::__evaluate::Scope;
+use pyo3::exceptions::PyMemoryError;
 use pyo3::prelude::*;
 
 use crate::convert::{Given, Numbers, Object, shaped};
@@ -92,8 +93,11 @@ impl<'a> States<'a> {
         let (count, size) = (self.count(), shape.iter().product::<usize>());
         let work = || {
             self.model.instance.check_parameters()?;
-            let (mut results, mut y, mut own) =
-                (vec![0.0; size * count], Vec::new(), vec![0.0; size]);
+            let (mut results, mut y, mut own) = (Vec::new(), Vec::new(), vec![0.0; size]);
+            results.try_reserve_exact(size.saturating_mul(count)).map_err(|_| {
+                PyMemoryError::new_err(format!("no room for {count} results of {size} numbers"))
+            })?;
+            results.resize(size * count, 0.0);
             for k in 0..count {
                 let t = self.times.values[k % self.times.values.len()];
                 y.clear();

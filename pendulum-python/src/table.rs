@@ -26,6 +26,12 @@ impl Table {
         for key in columns.call_method0("keys")?.try_iter()? {
             let key = key?;
             let (name, cells) = (key.str()?.to_string(), columns.get_item(&key)?);
+            let (length, rows) = (cells.len().unwrap_or(1), table.rows());
+            if length > 1 && rows > 1 && length != rows {
+                return Err(bad_argument(format!(
+                    "the column `{name}` has {length} rows, and those before it {rows}"
+                )));
+            }
             table = match Numbers::of(&cells) {
                 Ok(Numbers { shape, values }) if shape.len() <= 1 => {
                     table.with_numbers(name, values)

@@ -79,6 +79,9 @@ def test_a_mistake_in_a_model_has_its_caret():
         (lambda: DOUBLE.periodic_orbit([0, 0], None, 1, turns=[1]), ArgumentError, "turns"),
         (lambda: DOUBLE.stability_map(("g", 0, 1), ("x", 0, 1)), ArgumentError, "`x`"),
         (lambda: SINGLE.fit({"t": [0, 1], "l1.angle": [0, 1]}, ["b"]), ArgumentError, "too few"),
+        (lambda: Table({"t": [0, 1, 2], "x": [0, 1]}), ArgumentError, "`x` has 2 rows"),
+        (lambda: SINGLE.ensemble(1, 0, (0, 3), until="-sqrt(l1.angle)"), Error, "`until` is NaN"),
+        (lambda: SINGLE.ensemble(1, 0, (0, 3), extremes=["ln(l1.angle)"]), Error, "is NaN"),
         (lambda: SINGLE.emit("fortran"), ArgumentError, "fortran"),
     ],
 )

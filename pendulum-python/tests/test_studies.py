@@ -15,7 +15,7 @@ def period(amplitude, g=G):
 
 
 def test_events_count_stop_and_reset():
-    events = ["l1.angle", Event("l1.angle", "rising", stop=True)]
+    events = ["falling: l1.angle", Event("l1.angle", "rising", stop=True)]
     run = SINGLE.simulate(2.0, 0.0, (0, 10), events=events)
     assert run.events[0].t == approx(period(2) / 4, abs=1e-9)
     assert (run.stopped_by, run.t[-1]) == (1, approx(0.75 * period(2), abs=1e-9))
@@ -30,7 +30,7 @@ def test_python_control_balances_a_pendulum():
     gain, _, _ = control.lqr(control.ss(*linear.state_space(["u"])), np.eye(2), 1)
 
     def law(t, q, v):
-        return {"u": -gain[0] @ [q[0] - np.pi, v[0]]}
+        return {"u": -gain @ [q[0] - np.pi, v[0]]}
 
     run = SINGLE.simulate(3.0, 0.0, (0, 10), control=(0.01, law), track_energy=True)
     assert run.q[0, -1] == approx(np.pi, abs=1e-6)

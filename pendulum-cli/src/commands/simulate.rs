@@ -6,7 +6,7 @@ use std::path::Path;
 use clap::{ArgAction, ArgMatches, Command};
 use pendulum_loaded::runtime::__evaluate::{Interruption, Runner, Steps};
 use pendulum_loaded::runtime::table::GAP;
-use pendulum_loaded::{Error, Evaluated, Event, Method, Model, Simulation, direction};
+use pendulum_loaded::{Error, Evaluated, Event, Method, Model, Simulation, directed};
 
 use crate::arguments::{Values, count, is_dash, number, option, span, start, study, switch};
 use crate::failure::{Done, Failure, all};
@@ -70,19 +70,15 @@ fn runner(arguments: &ArgMatches, model: &Model) -> Result<Runner<'static, Evalu
             .iter()
             .zip(arguments.indices_of(flag).into_iter().flatten())
         {
-            let (way, text) = text.split_once(':').unwrap_or(("either", text));
-            let expression = model.expression(&format!("--{flag}"), text.trim()).map_err(
-                |error| match error {
+            let (direction, text) = directed(text, "either")?;
+            let expression =
+                model.expression(&format!("--{flag}"), text).map_err(|error| match error {
                     Error::Mistake(report) => {
                         Failure::Usage(report.to_string().replacen("error: ", "", 1))
                     }
                     other => other.into(),
-                },
-            )?;
-            events.push((
-                place,
-                Event { expression, direction: direction(way.trim())?, stops, reset: None },
-            ));
+                })?;
+            events.push((place, Event { expression, direction, stops, reset: None }));
         }
     }
     events.sort_by_key(|event| event.0);

@@ -44,7 +44,7 @@ class Report:
 
 
 def _per_coordinate(name: str, values: ArrayLike, count: int) -> Array:
-    array = real(values)
+    array = np.atleast_1d(real(values))
     if array.shape[:1] != (count,):
         raise ArgumentError(
             f"`{name}` has the shape {array.shape}, but its first axis must run over the "
