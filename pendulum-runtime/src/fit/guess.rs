@@ -8,6 +8,8 @@ use crate::variations::VectorField;
 
 /// A channel that moves by less than this share of the liveliest one does not set the time scale.
 const FAINT: f64 = 0.05;
+/// The most samples in a time scale that only the model tells. With few, a piece would follow the noise.
+const DENSEST: f64 = 100.0;
 /// The samples that a local cubic would like to have.
 const NEIGHBOURS: usize = 5;
 
@@ -43,7 +45,7 @@ pub fn time_scale(field: &VectorField, records: &[Record]) -> f64 {
         motions.iter().filter(|motion| motion.0 > 0.0 && motion.1 >= least).map(|motion| motion.0);
     times.reduce(f64::min).unwrap_or_else(|| {
         let spacing = records.iter().map(|record| record.spacing(&record.sampled));
-        field.rate(0.0, &vec![0.0; 2 * n]).recip().min(4.0 * largest(spacing))
+        field.rate(0.0, &vec![0.0; 2 * n]).recip().min(DENSEST * largest(spacing))
     })
 }
 

@@ -9,8 +9,9 @@ use crate::numerics::{dot, largest};
 const POOR: f64 = 0.1;
 /// From this share on, other ways to a minimum are tried.
 const DOUBTFUL: f64 = 0.03;
-/// Where samples are too sparse to tell a miss from noise, a fit is poor if it leaves this share.
-const UNEXPLAINED: f64 = 0.8;
+/// So is one that leaves this share, noise and all: with dense samples, and with those that are too
+/// sparse to tell a miss from noise.
+const UNEXPLAINED: [f64; 2] = [2.0, 0.8];
 /// A miss shows at one of so many lags, even with four samples to a swing.
 const LAGS: usize = 4;
 /// The autocorrelation of white noise stays within so many of its standard deviations, `1/√n`.
@@ -44,7 +45,9 @@ impl Misfit {
                 let (rms, missed) = sizes(&counted.map(|(_, &x)| x).collect::<Vec<_>>());
                 let is_sparse = record.spacing(&record.rows_of(channel)) > problem.time_scale;
                 let share = if spread > 0.0 { missed / spread } else { 0.0 };
-                if share > POOR || is_sparse && spread > 0.0 && rms > UNEXPLAINED * spread {
+                if share > POOR
+                    || spread > 0.0 && rms > UNEXPLAINED[usize::from(is_sparse)] * spread
+                {
                     let column = description.columns().nth(column.entry).unwrap_or_default();
                     misfit.failure.get_or_insert(Error::PoorFit { column, rms, spread });
                 }

@@ -70,7 +70,7 @@ fn a_small_record_of_another_rig_is_noticed() {
 
 #[test]
 fn loud_white_noise_is_no_misfit() {
-    let exact = motion(&Single::default(), State::at_rest([0.5]), 60.0, 0.01);
+    let exact = motion(&Single::default(), State::at_rest([0.3]), 60.0, 0.01);
     for columns in [&[("l1.angle", 0.003), ("l1.rate", 3.0)][..], &[("l1.angle", 0.3)]] {
         let table = noisy(&exact, columns, 1);
         let fit = Single { l1: 1.02, ..Single::default() }.fit(&table, &["l1"]).run().unwrap();
