@@ -57,8 +57,7 @@ def table(*rows: Iterable[object]) -> None:
 def accelerations(rounds: int) -> list[Row]:
     rows, lines = measure("accel", names("accel"), rounds), []
     for model in run.JOB_MODELS["accel"]:
-        rival_model = model.replace("rope", "chain")
-        rival = fastest(r for r in rows if r["model"] == rival_model and OURS not in r["peer"])
+        rival = fastest(r for r in rows if r["model"] == model and OURS not in r["peer"])
         ours = {row["peer"]: row["ns"] for row in rows if row["model"] == model}
         times = [ours[f"{OURS}-{build}"] for build in ("default", "native", "prepared")]
         ratios = [f"{ns:.1f} ({rival['ns'] / ns:.2f}×)" for ns in times]

@@ -51,7 +51,7 @@ PEERS = (
     Peer("accel", "sympy-kane", "sympy", ("kane",), only=DERIVABLE),
     Peer("accel", "sympy-kane-basic", "sympy", ("kane", True), only=DERIVABLE),
     Peer("accel", "sympy-lagrange", "sympy", ("lagrange",), only=SMALL),
-    Peer("accel", "casadi-planar", "casadi", ("planar",)),
+    Peer("accel", "casadi-planar", "casadi", ("planar",), only=JOB_MODELS["accel"]),
     Peer("accel", "casadi-pinocchio", "casadi", ("pinocchio",)),
     Peer("accel", "pinocchio-local", "pinocchio", ("local", False)),
     Peer("accel", "pinocchio-world", "pinocchio", ("world", False)),
