@@ -33,8 +33,9 @@ impl Model {
         let both = states.map(t.py(), &[2, n, n], |t, y, out| {
             model.jacobians(t, y, out.split_at_mut(n * n).into());
         })?;
-        let by_p = states.map(t.py(), &[n, model.parameters().len()], |t, y, out| {
-            model.parameter_jacobian(t, y, out);
+        let count = model.parameters().len();
+        let by_p = states.map(t.py(), &[n, count], |t, y, out| {
+            model.parameter_jacobian(t, y, |i, k, slope| out[i * count + k] = slope);
         })?;
         let half = |k: usize| both.bind(t.py()).get_item(k).map(Bound::unbind);
         Ok((half(0)?, half(1)?, by_p))

@@ -1,9 +1,9 @@
 //! The exact derivatives of the accelerations. A column costs a few times what they do.
 
 use super::tangents::{self, Directions, Passes, first_directions, store, units};
-use super::{Equations, Model, instance};
-use crate::scalar::{Isa, Job, Single, converted};
-use crate::{Dual, Real, State};
+use super::{Equations, Model, Parameters, instance};
+use crate::scalar::{Isa, Job, Single};
+use crate::{Real, State};
 
 /// The exact derivatives of the accelerations `a` by the state.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -51,20 +51,14 @@ pub fn by_duals<M: Model<N>, const N: usize>(
     jacobians
 }
 
-pub fn by_parameters<R: Real, E: Equations<N, Real = R>, const N: usize>(
-    values: &E::Parameters<R>,
-    t: R,
-    state: &State<R, N>,
-) -> [E::Parameters<R>; N] {
-    let (t, q, v) = (Dual::fixed(t), state.q.map(Dual::fixed), state.v.map(Dual::fixed));
-    let mut parameters: E::Parameters<_> = converted(values.as_ref(), t, Dual::fixed);
-    let mut rows = [*values; N];
-    for k in 0..values.as_ref().len() {
-        parameters.as_mut()[k].slope = R::ONE;
-        let a = E::accelerations(&E::constants(&parameters, t), t, &q, &v);
-        parameters.as_mut()[k].slope = R::ZERO;
-        rows.iter_mut().zip(a).for_each(|(row, a)| row.as_mut()[k] = a.slope);
-    }
+pub fn by_parameters<M: Model<N>, const N: usize>(
+    model: &M,
+    t: M::Real,
+    state: &State<M::Real, N>,
+) -> [Parameters<M, N>; N] {
+    let mut rows = [model.parameters(); N];
+    let store = |i: usize, k: usize, slope| rows[i].as_mut()[k] = slope;
+    instance(model).parameter_jacobian(t, [state.q, state.v].as_flattened(), store);
     rows
 }
 

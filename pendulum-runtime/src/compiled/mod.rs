@@ -242,7 +242,7 @@ pub trait Model<const N: usize>: Sized {
         t: Self::Real,
         state: &State<Self::Real, N>,
     ) -> [Parameters<Self, N>; N] {
-        jacobians::by_parameters::<_, Self::Equations, N>(&self.parameters(), t, state)
+        jacobians::by_parameters(self, t, state)
     }
 
     /// The model in discrete time, with the parameters of these names as its inputs.

@@ -111,8 +111,8 @@ impl<R: Real, E: Kernels<Real = R>> Instance<E> {
         })
     }
 
-    /// Writes `∂a/∂p` by rows.
-    pub fn parameter_jacobian(&self, t: R, y: &[R], matrix: &mut [R]) {
+    /// Gives `store` each `i`, `k` and `∂aᵢ/∂pₖ`.
+    pub fn parameter_jacobian(&self, t: R, y: &[R], mut store: impl FnMut(usize, usize, R)) {
         let (t, count) = (Dual::fixed(t), self.parameters().len());
         let mut parameters = self.kernels.filled_parameters(t);
         let mut point = Rows::<_, _, 2>::filled(self.kernels.size(), t);
@@ -124,7 +124,7 @@ impl<R: Real, E: Kernels<Real = R>> Instance<E> {
             parameters.as_mut()[k].slope = R::ZERO;
             let a =
                 plain_accelerations(&self.kernels, Arguments::new(constants.as_ref(), t, &point));
-            a.as_ref().iter().enumerate().for_each(|(i, a)| matrix[i * count + k] = a.slope);
+            a.as_ref().iter().enumerate().for_each(|(i, a)| store(i, k, a.slope));
         }
     }
 

@@ -1,4 +1,7 @@
 //! One step of the classical Runge–Kutta method, in floats, in dual numbers and in tangents.
+//!
+//! `ode/rk4.rs` cannot serve here: it steps floats alone, through a call that is not inlined, and
+//! checks every stage.
 
 use super::{Plant, StepJacobians};
 use crate::compiled::tangents::{self, Directions, Passes, first_directions, store, units};
