@@ -13,6 +13,21 @@ pub enum Failure {
     Reported(String),
 }
 
+impl Failure {
+    /// Blames the command line for a report that is ready to print.
+    pub fn usage(report: &impl ToString) -> Self {
+        Self::Usage(report.to_string().replacen("error: ", "", 1))
+    }
+
+    /// For a text that could be read. If it has no mistakes, it lacks a `--const`.
+    pub fn of_model(error: impl Into<Error>) -> Self {
+        match error.into() {
+            Error::Mistake(report) if report.mistakes().is_empty() => Self::usage(&report),
+            other => other.into(),
+        }
+    }
+}
+
 impl From<pendulum_codegen::Error> for Failure {
     fn from(error: pendulum_codegen::Error) -> Self {
         Self::Reported(error.to_string())
@@ -21,13 +36,10 @@ impl From<pendulum_codegen::Error> for Failure {
 
 impl From<runtime::Error> for Failure {
     fn from(error: runtime::Error) -> Self {
-        use runtime::Error::{InvalidSetting, UnknownColumn, UnknownCoordinate, UnknownParameter};
-        match error {
-            UnknownParameter { .. }
-            | UnknownCoordinate { .. }
-            | UnknownColumn { .. }
-            | InvalidSetting { .. } => Self::Usage(explain(&error)),
-            _ => Self::Reported(format!("error: {error}")),
+        if error.is_misuse() {
+            Self::Usage(explain(&error))
+        } else {
+            Self::Reported(format!("error: {error}"))
         }
     }
 }
@@ -48,6 +60,7 @@ pub fn all(steps: impl IntoIterator<Item = Done>) -> Done {
     if failures.len() < 2 {
         return failures.pop().map_or(Ok(()), Err);
     }
+    let is_usage = failures.iter().all(|failure| matches!(failure, Failure::Usage(_)));
     let mut reports = Vec::new();
     for failure in failures {
         let report = match failure {
@@ -58,7 +71,8 @@ pub fn all(steps: impl IntoIterator<Item = Done>) -> Done {
             reports.push(report);
         }
     }
-    Err(Failure::Reported(reports.join("\n\n")))
+    let report = reports.join("\n\n");
+    Err(if is_usage { Failure::usage(&report) } else { Failure::Reported(report) })
 }
 
 /// The result so far, and whether it is whole. A study that `is_empty` has only failed.

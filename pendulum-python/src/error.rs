@@ -18,6 +18,11 @@ pub fn bad_argument(message: impl Into<String>) -> Failure {
     Failure(ArgumentError::new_err(message.into()))
 }
 
+/// A report of the compiler without its first word, for which the exception's name stands.
+pub fn message(report: &impl ToString) -> String {
+    report.to_string().replacen("error: ", "", 1)
+}
+
 impl From<Failure> for PyErr {
     fn from(failure: Failure) -> Self {
         failure.0
@@ -33,15 +38,13 @@ impl From<PyErr> for Failure {
 impl From<runtime::Error> for Failure {
     fn from(error: runtime::Error) -> Self {
         use runtime::Error as E;
-        let message = explain(&error);
+        // Python has no streams.
+        let message = explain(&error).replace(" (`stream_every` keeps none)", "");
         match error {
             E::File { cause, .. } => Self(std::io::Error::new(cause.kind(), message).into()),
-            E::UnknownParameter { .. }
-            | E::UnknownCoordinate { .. }
-            | E::UnknownColumn { .. }
-            | E::InvalidParameter { .. }
+            _ if error.is_misuse() => bad_argument(message),
+            E::InvalidParameter { .. }
             | E::InvalidProperty { .. }
-            | E::InvalidSetting { .. }
             | E::InvalidRecord { .. }
             | E::TimeRunsBackward { .. }
             | E::TooFewSamples { .. }
@@ -60,7 +63,7 @@ impl From<Loaded> for Failure {
             Loaded::Mistake(report) => {
                 let cause = std::error::Error::source(&report)
                     .and_then(|cause| cause.downcast_ref::<std::io::Error>());
-                let message = report.to_string().replacen("error: ", "", 1);
+                let message = message(&report);
                 match cause {
                     Some(cause) => Self(std::io::Error::new(cause.kind(), message).into()),
                     None => Self(ModelError::new_err(message)),

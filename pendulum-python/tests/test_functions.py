@@ -82,6 +82,10 @@ def test_a_mistake_in_a_model_has_its_caret():
         (lambda: Table({"t": [0, 1, 2], "x": [0, 1]}), ArgumentError, "`x` has 2 rows"),
         (lambda: SINGLE.ensemble(1, 0, (0, 3), until="-sqrt(l1.angle)"), Error, "`until` is NaN"),
         (lambda: SINGLE.ensemble(1, 0, (0, 3), extremes=["ln(l1.angle)"]), Error, "is NaN"),
+        (lambda: Model("root: l1", consts={"n": 2}), ArgumentError, "no `const n`"),
+        (lambda: DOUBLE.stability_map(("g", 0, 1), ("g", 0, 1)), ArgumentError, "same parameter"),
+        (lambda: SINGLE.fit({"t": [0], "l1.angle": [0]}, ["b", "b"]), ArgumentError, "twice"),
+        (lambda: SINGLE.simulate(1, 0, (0, 1)).table(1e-12), ArgumentError, "1 GiB$"),
         (lambda: SINGLE.emit("fortran"), ArgumentError, "fortran"),
     ],
 )

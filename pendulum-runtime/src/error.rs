@@ -32,6 +32,11 @@ pub enum Error {
     #[non_exhaustive]
     UnknownParameter { name: String, known: &'static [&'static str] },
 
+    /// A call lists a parameter twice, or sets an option for one that it does not list.
+    #[error("the parameter `{name}` {problem}")]
+    #[non_exhaustive]
+    MisusedParameter { name: &'static str, problem: &'static str },
+
     /// The model has no coordinate of that name.
     #[cfg(feature = "alloc")]
     #[error("the model has no coordinate `{name}`; {}", listed("coordinates", known))]
@@ -332,7 +337,34 @@ fn others(count: usize) -> String {
     if count > 1 { format!(" (and {} more)", count - 1) } else { String::new() }
 }
 
+/// The task of a map or a curve whose axes are refused.
+const VARY_TWO: &str = "vary two parameters";
+
 impl Error {
+    /// Whether a name or a setting of the call is wrong, and not the model, the data or the study.
+    #[cfg(feature = "_evaluate")]
+    #[doc(hidden)]
+    pub fn is_misuse(&self) -> bool {
+        matches!(
+            self,
+            Self::UnknownParameter { .. }
+                | Self::MisusedParameter { .. }
+                | Self::UnknownCoordinate { .. }
+                | Self::UnknownColumn { .. }
+                | Self::InvalidSetting { .. }
+                | Self::NotApplicable { task: VARY_TWO, .. }
+        )
+    }
+
+    pub(crate) fn named_twice(name: &'static str) -> Self {
+        Self::MisusedParameter { name, problem: "is named twice" }
+    }
+
+    /// Programs may match on this being `NotApplicable`, so it is no `MisusedParameter`.
+    pub(crate) fn same_axes() -> Self {
+        Self::cannot(VARY_TWO, "both axes name the same parameter")
+    }
+
     pub(crate) fn cannot(task: &'static str, reason: &'static str) -> Self {
         Self::NotApplicable { task, reason, evidence: None }
     }

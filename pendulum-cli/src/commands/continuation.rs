@@ -42,8 +42,8 @@ pub fn command() -> Command {
         switch("cycles", "Also follow the cycles that are born at each Hopf point"),
         option(
             "coordinate",
-            "NAME",
-            "The coordinate in the diagram; by default the one that moves most",
+            "COORDINATE",
+            "The one in the diagram, such as l1.angle; by default the one that moves most",
         ),
         number("max-step", "LENGTH", "The longest step; 1/50 of the range by default"),
         count("max-steps", "The most steps on one branch"),
@@ -60,8 +60,7 @@ struct Diagram {
 pub fn run(arguments: &ArgMatches) -> Done {
     let (outputs, model) = (Outputs::new(arguments, false)?, arguments.model()?);
     let range: Range = arguments.one("vary").expect("it is required");
-    let chosen = arguments.one::<String>("coordinate");
-    chosen.as_ref().map(|name| model.description().coordinate_index(name)).transpose()?;
+    let chosen = arguments.coordinate("coordinate", &model)?;
     let (diagram, ending) = equilibria(arguments, &model, &range)?;
     let (mut cycles, mut endings) = (Vec::new(), vec![ending]);
     for hopf in diagram.bifurcations.iter().filter(|seed| seed.point.kind == Kind::Hopf) {
@@ -74,16 +73,19 @@ pub fn run(arguments: &ArgMatches) -> Done {
         let study = arguments.pass("max-step", study, orbit::Continuation::max_step);
         let outcome = arguments.pass("max-steps", study, orbit::Continuation::max_steps).run();
         match salvage(outcome, |branch| branch.points().is_empty()) {
-            Ok((branch, ending)) => (cycles.push(branch), endings.push(ending)).1,
+            Ok((branch, ending)) => {
+                cycles.push(branch);
+                endings.push(ending);
+            }
             Err(failure) => endings.push(Err(failure)),
         }
     }
     let table = table(&diagram, &cycles)?;
-    let coordinate = chosen.unwrap_or_else(|| liveliest(&model, &table).to_owned());
+    let coordinate = chosen.unwrap_or_else(|| liveliest(&model, &table));
     let figure = || {
-        let equilibria = diagram.branches.iter().map(|branch| branch.plot_coordinate(&coordinate));
+        let equilibria = diagram.branches.iter().map(|branch| branch.plot_coordinate(coordinate));
         let figures =
-            equilibria.chain(cycles.iter().map(|branch| branch.plot_coordinate(&coordinate)));
+            equilibria.chain(cycles.iter().map(|branch| branch.plot_coordinate(coordinate)));
         let figures = figures.collect::<Result<Vec<_>, _>>()?;
         Ok(figures.into_iter().reduce(Figure::overlay).unwrap_or_default())
     };

@@ -35,7 +35,7 @@ pub fn command() -> Command {
             switch("links", "Add each link's tip, its velocity and its hinge force to the CSV"),
             event("event", "Mark where this crosses zero; may be repeated"),
             event("stop-when", "Likewise, and end the run there"),
-            option("phase", "COORDINATE", "Plot this coordinate's phase portrait"),
+            option("phase", "COORDINATE", "Plot the phase portrait of this, such as l1.angle"),
             switch("energy", "Plot the energies").conflicts_with("phase"),
             option("method", "NAME", "auto, dop853, radau, taylor, rk4 or gauss-legendre"),
             number("step", "LENGTH", "The step of rk4 or gauss-legendre"),
@@ -50,10 +50,7 @@ pub fn run(arguments: &ArgMatches) -> Done {
     let outputs = Outputs::new(arguments, true)?.or_standard();
     let model = arguments.model()?;
     runner(arguments, &model)?;
-    arguments
-        .one::<String>("phase")
-        .map(|name| model.description().coordinate_index(&name))
-        .transpose()?;
+    arguments.coordinate("phase", &model)?;
     // A table has a run of its own, which keeps nothing. Pictures need the whole motion.
     let tables = outputs.tables.iter().map(|path| write_table(arguments, &model, path));
     let has_pictures = !outputs.figures.is_empty() || !outputs.films.is_empty();
@@ -73,9 +70,7 @@ fn runner(arguments: &ArgMatches, model: &Model) -> Result<Runner<'static, Evalu
             let (direction, text) = directed(text, "either")?;
             let expression =
                 model.expression(&format!("--{flag}"), text).map_err(|error| match error {
-                    Error::Mistake(report) => {
-                        Failure::Usage(report.to_string().replacen("error: ", "", 1))
-                    }
+                    Error::Mistake(report) => Failure::usage(&report),
                     other => other.into(),
                 })?;
             events.push((place, Event { expression, direction, stops, reset: None }));
@@ -105,8 +100,9 @@ fn draw(arguments: &ArgMatches, model: &Model, outputs: &Outputs) -> Done {
     if run.times().is_empty() {
         return ending;
     }
-    let figure = || match arguments.one::<String>("phase") {
-        Some(coordinate) => run.plot_phase(&coordinate),
+    let phase = arguments.coordinate("phase", model)?;
+    let figure = || match phase {
+        Some(coordinate) => run.plot_phase(coordinate),
         None if arguments.get_flag("energy") => run.plot_energy(),
         None => Ok(run.plot()),
     };

@@ -25,6 +25,9 @@ fn a_wrong_command_line_exits_with_2() {
         (&["emit", "-"], "--lang rust|c|python|text|latex"),
         (&["emit", "-", "--lang", "pyton"], "python"),
         (&["check"], "<FILE>"),
+        (&["check", "-", "--const", "n=2"], "no `const n`"),
+        (&["emit", "-", "--lang", "c", "--const", "n=2"], "no `const n`"),
+        (&["map", "-", "--vary", "g=1:2", "--vary", "g=3:4"], "the same parameter"),
     ] {
         let outcome = pendulum(arguments, DOUBLE);
         assert_eq!((outcome.code, outcome.stdout.as_str()), (Some(2), ""));
@@ -75,6 +78,14 @@ fn check_goes_on_after_a_file_that_fails() {
     assert_eq!(outcome.code, Some(1));
     assert_has(&outcome.stderr, "cannot read absent.pendulum");
     assert_eq!(outcome.stdout, "<stdin>: Pendulum has 2 coordinates and 5 parameters\n");
+}
+
+#[test]
+fn several_failures_exit_with_2_only_if_the_command_line_causes_all() {
+    fs::write(scratch("plain.pendulum"), DOUBLE).unwrap();
+    let line = ["check", "plain.pendulum", "-", "--const", "n=2"];
+    assert_eq!(pendulum(&line, DOUBLE).code, Some(2));
+    assert_eq!(pendulum(&line, "root:").code, Some(1));
 }
 
 #[test]

@@ -92,6 +92,8 @@ fn a_wrong_command_line_is_named_and_has_its_exit_code() {
         "const links = 1; params: { stiffness: 1 }; chain: [l[1..=links] { spring: stiffness }];";
     for (flags, words) in [
         ("--set stifness=2", "did you mean `stiffness`"),
+        ("--const link=2", "did you mean `links`"),
+        ("--phase l1.rate", "no coordinate `l1.rate`"),
         ("--event l1.angel", "^"),
         ("--q 1,2", "--q"),
         ("--method rk4", "--step"),
@@ -102,5 +104,16 @@ fn a_wrong_command_line_is_named_and_has_its_exit_code() {
         assert_has(&outcome.stderr, words);
         assert_eq!((outcome.code, outcome.stdout.as_str()), (Some(2), ""), "{flags}");
     }
-    assert_has(&study("simulate --to 1 --const link=2", model).stderr, "did you mean `links`");
+}
+
+#[test]
+fn a_coordinate_goes_by_its_name_or_its_column() {
+    for line in ["simulate --q 1 --to 1 --phase", "continue --vary c=1:2 --coordinate"] {
+        let [by_name, by_column] = ["l1", "l1.angle"].map(|name| {
+            let path = fresh("coordinate.svg");
+            printed(&format!("{line} {name} -o coordinate.svg"), SPRING);
+            fs::read_to_string(path).unwrap()
+        });
+        assert_eq!(by_name, by_column);
+    }
 }

@@ -75,6 +75,12 @@ fn map_judges_an_equilibrium_or_a_forced_motion() {
 }
 
 #[test]
+fn a_map_without_a_period_names_the_flag() {
+    let outcome = study("map --vary g=1:2 --vary l1=1:2", "root: l1 { torque: sin(t) }");
+    assert_has(&outcome.stderr, "set it with --period");
+}
+
+#[test]
 fn the_exponents_add_up_to_the_damping() {
     let summary = printed("lyapunov --to 100 --q 1", "root: l1 { damper: 0.4 }");
     let exponent = |line: &str| line.split(' ').next().unwrap().parse::<f64>().unwrap();
@@ -99,4 +105,10 @@ fn fit_reads_a_spreadsheets_record() {
     let outcome = study("fit swing.csv --free c", model);
     assert_eq!(outcome.code, Some(1));
     assert_has(&outcome.stderr, "swing.csv");
+
+    for (flags, words) in [("--free c", "`c` is named twice"), ("--bounds b=0:", "not free")] {
+        let outcome = study(&format!("fit swing.csv --free c {flags}"), model);
+        assert_eq!(outcome.code, Some(2));
+        assert_has(&outcome.stderr, words);
+    }
 }

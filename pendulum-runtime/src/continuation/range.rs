@@ -48,7 +48,7 @@ impl Range {
     ) -> Result<[Self; 2], Error> {
         if x.0 == y.0 {
             model.parameter_index(x.0)?;
-            return Err(Error::cannot("vary two parameters", "both axes name the same parameter"));
+            return Err(Error::same_axes());
         }
         Ok([Self::new(model, x)?, Self::new(model, y)?])
     }

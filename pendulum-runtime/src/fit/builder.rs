@@ -82,13 +82,15 @@ impl<'a, M> Fitter<'a, M> {
 
     /// Gives a first guess of each record's start. It serves for coordinates that are not measured,
     /// and says which turn a wrapped angle is on.
-    pub fn guess<const N: usize>(self, start: State<M::Real, N>) -> Self
+    pub fn guess<const N: usize>(mut self, start: State<M::Real, N>) -> Self
     where
         M: Model<N>,
     {
-        self.guess_flat(start.widened())
+        self.study.guess = Some(start.widened());
+        self
     }
 
+    #[cfg(feature = "_evaluate")]
     #[doc(hidden)]
     pub fn guess_flat(mut self, start: Vec<f64>) -> Self {
         self.study.guess = Some(start);
@@ -170,14 +172,18 @@ impl Study<'_> {
         for name in &self.free {
             let index = system.description.parameter_index(name)?;
             if free.iter().any(|other| other.index == index) {
-                return Err(refusal("a free parameter is named twice", self, index));
+                return Err(Error::named_twice(system.description.parameters[index]));
             }
             free.push(Free::new(system, index));
         }
         for (name, [least, most]) in &self.bounds {
             let index = system.description.parameter_index(name)?;
             let Some(one) = free.iter_mut().find(|one| one.index == index) else {
-                return Err(refusal("a parameter has bounds, but is not free", self, index));
+                let name = system.description.parameters[index];
+                return Err(Error::MisusedParameter {
+                    name,
+                    problem: "has bounds, but is not free",
+                });
             };
             require(*least < f64::INFINITY, "a lower bound", *least, "below the upper one")?;
             one.bounds = [one.bounds[0].max(*least), one.bounds[1].min(*most)];
@@ -187,12 +193,6 @@ impl Study<'_> {
         }
         Ok(free)
     }
-}
-
-fn refusal(reason: &'static str, study: &Study<'_>, parameter: usize) -> Error {
-    let system = &study.tangent.field.system;
-    let (name, value) = (system.description.parameters[parameter], system.parameters[parameter]);
-    Error::cannot("fit", reason).shown_by("the parameter", Some(name), value)
 }
 
 /// Each record has to outweigh its own start, and all together the parameters too.

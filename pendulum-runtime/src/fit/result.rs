@@ -273,9 +273,10 @@ impl<M> Fit<M> {
     where
         M: Model<N>,
     {
-        self.flat_starts().map(Fixed::state).collect()
+        self.findings.traces.iter().map(|trace| Fixed::state(&trace.start)).collect()
     }
 
+    #[cfg(feature = "_evaluate")]
     #[doc(hidden)]
     pub fn flat_starts(&self) -> impl Iterator<Item = &[f64]> {
         self.findings.traces.iter().map(|trace| trace.start.as_slice())

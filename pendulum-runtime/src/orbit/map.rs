@@ -81,7 +81,7 @@ impl FloquetStudy {
             return refusal("the model does not depend on `t`; use `stability_map`");
         }
         if self.period.or(field.period()).is_none() {
-            return refusal("the model states no `period`; add one, or set it with `.period(…)`");
+            return refusal("the model states no `period`; add one, or set it with `period`");
         }
         work(&|cells| {
             let mut model = self.model.clone();

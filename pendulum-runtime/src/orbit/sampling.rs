@@ -80,7 +80,7 @@ impl<R: Real> Sampler<'_, R> {
     pub fn check(&self, runs: usize) -> Result<usize, Error> {
         let threads = threads::count(self.threads, runs)?;
         if matches!(self.cut, Cut::Period) && self.tangent.field.period().is_none() {
-            let reason = "the model states no `period`, so say where with `event_when` or `every`";
+            let reason = "the model states no `period`, so say where with an event or `every`";
             return Err(Error::cannot(TASK, reason));
         }
         Ok(threads)

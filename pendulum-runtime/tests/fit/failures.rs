@@ -49,8 +49,9 @@ fn unknown_names_are_named() {
 #[test]
 fn settings_that_make_no_sense_are_refused() {
     let (table, model) = (swing(), Single::default());
-    refusal(model.fit(&table, &["b", "b"]), "named twice (the parameter `b`");
-    refusal(fitter(&table).bounds("g", 0.0, 1.0), "not free (the parameter `g`");
+    let twice = refusal(model.fit(&table, &["b", "b"]), "the parameter `b` is named twice");
+    assert!(matches!(twice, Error::MisusedParameter { name: "b", .. }));
+    refusal(fitter(&table).bounds("g", 0.0, 1.0), "`g` has bounds, but is not free");
     for [least, most] in [[1.0, 1.0], [2.0, 1.0], [0.0, f64::NAN], [f64::NAN, 1.0]] {
         refusal(fitter(&table).bounds("b", least, most), "bound is");
     }

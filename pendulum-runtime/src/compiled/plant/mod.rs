@@ -79,9 +79,7 @@ impl<R: Real, E: Equations<N, Real = R>, const N: usize, const K: usize> Plant<E
         for (k, name) in names.into_iter().enumerate() {
             inputs[k] = E::DESCRIPTION.parameter_index(name)?;
             if inputs[..k].contains(&inputs[k]) {
-                let error = Error::cannot("take these inputs", "one is named twice");
-                let name = E::DESCRIPTION.parameters[inputs[k]];
-                return Err(error.shown_by("the second index of", Some(name), k as f64));
+                return Err(Error::named_twice(E::DESCRIPTION.parameters[inputs[k]]));
             }
         }
         Ok(Self { parameters, inputs })
