@@ -168,10 +168,14 @@ methods! {
             Table(self.section.table())
         }
 
-        /// The rate of a coordinate against its value, by default of the one that spreads most.
-        #[pyo3(signature = (coordinate=None))]
-        fn plot(&self, coordinate: Option<&str>) -> Fallible<Figure> {
-            Ok(Figure(coordinate.map_or_else(|| Ok(self.section.plot()), |name| self.section.plot_phase(name))?))
+        /// Like `plot_phase`, for the coordinate that spreads most.
+        fn plot(&self) -> Figure {
+            Figure(self.section.plot())
+        }
+
+        /// The rate of one coordinate against its value.
+        fn plot_phase(&self, coordinate: &str) -> Fallible<Figure> {
+            Ok(Figure(self.section.plot_phase(coordinate)?))
         }
     }
     OrbitDiagram {

@@ -113,6 +113,7 @@ def test_exponents_sections_and_orbit_diagrams():
     section = SINGLE.poincare_section([[1, 2]], None, (0, 10), event=Event("l1.angle", "rising"))
     assert section.v[0] == approx(np.sqrt(2 * G * (1 - np.cos(1 + section.runs))))
     assert set(section.runs) == {0, 1}
+    assert section.plot_phase("l1").to_svg() == section.plot().to_svg()
     diagram = POL.orbit_diagram(
         "mu",
         0.1,
