@@ -54,9 +54,8 @@ impl Figure {
         self
     }
 
-    /// Adds the series of another figure, which has the same axes.
-    #[cfg(feature = "_evaluate")]
-    #[doc(hidden)]
+    /// Adds the series of another figure that has the same axes, such as cycles to the diagram of
+    /// their equilibria. Its heat map, drawing, labels and ranges are left behind.
     pub fn overlay(self, other: Self) -> Self {
         other.panels.into_iter().flat_map(|panel| panel.series).fold(self, Self::with)
     }

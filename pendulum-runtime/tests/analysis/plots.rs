@@ -62,7 +62,7 @@ fn a_mode_and_a_response_are_those_of_an_oscillator() {
     let mode = linear.plot_modes(2).unwrap();
     assert_drawn(&mode, Dashed(Color::GREY), [0.0, 0.5]);
     assert_drawn(&mode, Dot(Color::BLUE), [f64::sin(0.45), f64::cos(0.45)]);
-    assert_labelled(&mode, &["λ = -0.250 ± 1.984i"]);
+    assert_labelled(&mode, &["λ = −0.250 ± 1.984i"]);
     // At resonance H = 1 / (i b ω) = −i.
     let bode = linear.frequency_response("u", 0.1, 9.0).run().unwrap().plot();
     assert_drawn(&bode, Solid(Color::BLUE), [2.0, 0.0]);

@@ -56,6 +56,20 @@ fn ticks_are_round_numbers_with_true_minus_signs_and_powers() {
 }
 
 #[test]
+fn a_narrow_axis_has_more_than_one_label() {
+    let figure = Figure::new().x_range(-0.39, 0.39).y_range(1.0, 3.0).size(220, 140);
+    assert_eq!(texts(&figure.to_svg().unwrap())[..3], ["−0.2", "0.0", "0.2"]);
+}
+
+#[test]
+fn an_overlay_adds_its_series_and_not_its_labels() {
+    let other = Figure::new().x_label("theirs").with(Series::horizontal(1.0).label("added"));
+    let svg = Figure::new().x_label("ours").overlay(other).to_svg().unwrap();
+    let shown = ["ours", "added", "theirs"].map(|text| svg.contains(&format!(">{text}<")));
+    assert_eq!(shown, [true, true, false]);
+}
+
+#[test]
 fn a_line_breaks_at_nan_and_a_dashed_line_has_gaps() {
     let gaps = |series: Series| {
         let mut xs: Vec<_> = Picture::of(&Figure::new().with(series))

@@ -40,6 +40,7 @@ impl Linearization {
             (false, true) => format!("λ = {re:.4}"),
             (false, false) => format!("λ = {re:.3} ± {im:.3}i"),
         };
+        let title = title.replace('-', "−");
         let rest = Series::line(self.outline(mode, Complex::ZERO)).color(Color::GREY).dashed();
         let mut figure = Figure::new().title(title).x_label("x (m)").y_label("y (m)").with(rest);
         for step in (0..=if im == 0.0 { 0 } else { 4 }).rev() {

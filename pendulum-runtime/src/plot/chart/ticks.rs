@@ -55,8 +55,14 @@ fn round_step(least: f64) -> (i64, i32) {
 }
 
 fn linear(low: f64, high: f64, most: f64) -> Vec<(f64, String)> {
-    let (digit, exponent) = round_step((high - low) / most);
-    let step = digit as f64 * 10_f64.powi(exponent);
+    let cut_into = |parts: f64| {
+        let (digit, exponent) = round_step((high - low) / parts);
+        (digit, exponent, digit as f64 * 10_f64.powi(exponent))
+    };
+    let (.., step) = cut_into(most);
+    // One label alone gives no scale. Fewer than three parts mean that there is no room for more.
+    let is_lone = most >= 3.0 && (high / step).floor() <= (low / step).ceil();
+    let (digit, exponent, step) = cut_into(if is_lone { 2.0 * most } else { most });
     let magnitude = low.abs().max(high.abs()).log10().floor().clamp(-307.0, 307.0) as i32;
     let power = if (-3..=5).contains(&magnitude) { 0 } else { magnitude };
     let decimals = (power - exponent).max(0) as usize;
