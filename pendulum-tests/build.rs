@@ -20,8 +20,27 @@ fn main() -> Result<(), Box<dyn Error>> {
     for entry in fs::read_dir("../docs")? {
         let path = entry?.path().canonicalize()?;
         if let Some(name) = path.file_name().and_then(|name| name.to_str()?.strip_suffix(".md")) {
-            writeln!(pages, "#[doc = include_str!({:?})] mod {name} {{}}", path.to_string_lossy())?;
+            let doc = match name {
+                "tutorial" => format!("{:?}", one_program(&fs::read_to_string(&path)?)),
+                _ => format!("include_str!({:?})", path.to_string_lossy()),
+            };
+            writeln!(pages, "#[doc = {doc}] mod {name} {{}}")?;
         }
     }
     Ok(fs::write(out.join("pages.rs"), pages)?)
+}
+
+/// The tutorial's blocks build on each other, so they make one test. To redraw its pictures, run that
+/// with `PENDULUM_OUTPUT` set to a folder, and copy them from there.
+fn one_program(page: &str) -> String {
+    let blocks = page.split("```rust").skip(1).filter_map(|rest| rest.split("```").next());
+    let code: String = blocks.collect();
+    format!(
+        r#"```
+let folder = std::env::var("PENDULUM_OUTPUT").unwrap_or(env!("OUT_DIR").into());
+std::env::set_current_dir(folder).unwrap();
+{code}
+Ok::<(), pendulum_runtime::Error>(())
+```"#
+    )
 }
