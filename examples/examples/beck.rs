@@ -92,6 +92,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     }
     let marks = Series::marks(exact, Marker::Ring).color(Color::BLUE).label("continuous column");
     let pflueger = curve.plot().title("Pflüger's column, 20 links").with(marks);
+    let pflueger = pflueger.x_label("end mass").y_label("flutter load p");
     Figure::grid(2, [convergence, pflueger]).size(900, 400).save(examples::output("beck.png")?)?;
 
     let fluttering = Links20 { p: 22.0, end_mass: 0.0 }.linearize(0.0, &State::default());

@@ -1,5 +1,5 @@
 //! A controller sampled at 100 Hz swings a pole up, on a short rail with stiction. The cart strikes
-//! a buffer on the way. It ends short of the middle, where the controller's force no longer
+//! a buffer on the way. It ends beside the middle, where the controller's force no longer
 //! outweighs the stiction.
 
 use std::error::Error;

@@ -26,7 +26,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             .also_from((1..12).map(release))
             .event_when(Direction::Rising, |_t, s| s.q[0])
             .run()?;
-        let title = format!("l2 = l3, {:.1} J above rest", height * model.g);
+        let title = format!("Arms together, {:.1} J above rest", height * model.g);
         panels.push(section.plot_phase("l2")?.title(title));
     }
 

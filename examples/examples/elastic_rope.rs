@@ -98,8 +98,12 @@ fn main() -> Result<(), Box<dyn Error>> {
 
 /// The rope's shape at every 40th row.
 fn strokes(table: &Table) -> Result<Figure, Box<dyn Error>> {
-    let mut figure =
-        Figure::new().x_label("x (m)").y_label("y (m)").y_range(-1.3, 0.2).equal_aspect();
+    let mut figure = Figure::new()
+        .x_label("x (m)")
+        .y_label("y (m)")
+        .x_range(-0.55, 0.95)
+        .y_range(-1.3, 0.2)
+        .equal_aspect();
     for (row, &t) in table.numbers("t")?.iter().enumerate().step_by(40) {
         let mut shape = vec![[0.25 * (1.0 - (8.0 * t).cos()), 0.0]];
         for link in 1..=12 {

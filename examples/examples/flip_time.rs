@@ -1,7 +1,7 @@
 //! How long a double pendulum takes to flip, from each of a million starts at rest.
+//! White starts do not flip within 10 s.
 
 use std::f64::consts::PI;
-use std::time::Instant;
 
 use examples::check;
 use pendulum_runtime::plot::{Figure, HeatMap};
@@ -23,7 +23,6 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         (0..SIDE * SIDE).filter(|&cell| model.energy(0.0, &start(cell)) >= barrier).collect();
     let mut states: Vec<_> = cells.iter().map(|&cell| start(cell)).collect();
 
-    let clock = Instant::now();
     let report = model
         .ensemble(&mut states)
         .method(Rk4::new(0.01))
@@ -31,7 +30,6 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         .advance(0.0, PATIENCE)?;
     let flips = report.stopped().iter().filter(|&&flipped| flipped).count();
     println!("{flips} of {} starts flip within {PATIENCE} s", SIDE * SIDE);
-    println!("{} runs took {:.1?}", cells.len(), clock.elapsed());
 
     // The picture is its own mirror image through the centre, as the equations are.
     let mirrored = report.stopped().iter().zip(report.stopped().iter().rev());

@@ -56,7 +56,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             }
             figure = curve.plot_on(figure);
         }
-        panels.push(figure.title(format!("Damping b = {b}")));
+        panels
+            .push(figure.title(format!("Damping b = {b}")).x_label("tracking k").y_label("load p"));
     }
     Figure::grid(2, panels).size(1000, 500).save(examples::output("flutter_map.png")?)?;
     Ok(())

@@ -103,7 +103,7 @@ fn study(
         .x_label("lower link's start (rad)")
         .y_label("upper link's start (rad)")
         .heat_map(region);
-    Ok([map.title(title), region])
+    Ok([map.title(title).y_label("load p"), region])
 }
 
 /// When each start comes close to the upright, or NaN if it does not.

@@ -42,7 +42,7 @@ fn study<const N: usize>(
     springs: &str,
     [symmetric, skewed]: [impl Model<N, Real = f64>; 2],
 ) -> Result<[Figure; 2], Box<dyn Error>> {
-    let title = format!("{N} × {springs}");
+    let title = format!("n = {N}, {springs} springs");
     let pitchfork = symmetric.continuation("p", 0.0, 10.0).run()?.bifurcations()[0];
     if N == 1 {
         check("the buckling load", pitchfork.parameter, ONE_LINK_BUCKLES, 1e-9)?;
@@ -50,7 +50,7 @@ fn study<const N: usize>(
     let (from, to) = (0.5 * pitchfork.parameter, 1.5 * pitchfork.parameter);
     let folds =
         symmetric.bifurcation_curve(&pitchfork, ("p", from, to), ("skew", -0.3, 0.3)).run()?;
-    print!("{title:10}: {pitchfork:.6}");
+    print!("{title}: {pitchfork:.6}");
     for cusp in folds.bifurcations().iter().filter(|point| point.kind == Kind::Cusp) {
         print!(", cusp at ({:.4}, {:.4})", cusp.x, cusp.y);
     }

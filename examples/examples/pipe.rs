@@ -41,7 +41,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let exact = Series::marks(exact, Marker::Ring).color(Color::BLACK).label("closed form");
     let map = curve.plot_on(pipe.stability_map(x, y).run()?.plot()).with(exact);
     let locus = branch.plot_root_locus().x_range(-4.0, 1.0).title("Eigenvalues for fluid = 0.3");
-    let panels = [locus, map.title("The critical speed")];
+    let panels = [locus, map.title("The critical speed").y_label("flow speed u")];
     Figure::grid(2, panels).size(1000, 440).save(examples::output("pipe.png")?)?;
     Ok(())
 }

@@ -61,8 +61,8 @@ impl<M: Model<N, Real = f64>, const N: usize> Problem<M, N> {
 fn curve(name: &str, points: impl Iterator<Item = (f64, f64)>) -> Series {
     let mut points: Vec<_> = points.collect();
     points.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let (error, milliseconds) = points.last().expect("the finest setting gives a run");
-    println!("  {name:<14} least error {error:.1e} in {milliseconds:8.3} ms");
+    let (error, _) = points.last().expect("the finest setting gives a run");
+    println!("  {name:<14} least error {error:.1e}");
     // A thousand times the finest tolerance, since chaos magnifies each step's error.
     assert!(*error < 1e-8, "{name} does not reach the known end");
     Series::line(points).label(name)

@@ -40,7 +40,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let panels = [
         undamped.plot_root_locus().title("Eigenvalues without damping"),
         damped.plot_root_locus().title("Eigenvalues for b = 0.1"),
-        paradox.title("The critical load jumps at b = 0"),
+        paradox.title("The critical load jumps at b = 0").x_label("damping b").y_label("load p"),
     ];
     Figure::grid(3, panels).size(1200, 400).save(examples::output("ziegler.png")?)?;
     undamped.plot_eigenvalues().save(examples::output("ziegler_eigenvalues.png")?)?;

@@ -35,8 +35,8 @@ const STUDIES: [(&str, &str); 24] = [
 
 const INTRODUCTION: &str = "# Gallery
 
-Run a study with `cargo run --release --example NAME`. `cargo run --release --bin gallery` runs them
-all, and rewrites this page and its pictures.
+Run a study with `cargo run --release --example NAME`, and find its files in `target/figures`.
+`cargo run --release --bin gallery` runs them all, and rewrites this page and its pictures.
 ";
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -68,7 +68,9 @@ fn main() -> Result<(), Box<dyn Error>> {
                 None => writeln!(result, "{}", line.trim_end())?,
             }
         }
-        writeln!(page, "```text\n{}\n```", result.trim_matches('\n'))?;
+        // What a study prints above an empty line, such as its equations, is not its result.
+        let result = result.trim_matches('\n').rsplit("\n\n").next().unwrap_or_default();
+        writeln!(page, "```text\n{result}\n```")?;
     }
     Ok(fs::write("docs/gallery.md", page)?)
 }
