@@ -21,6 +21,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         let path = entry?.path().canonicalize()?;
         if let Some(name) = path.file_name().and_then(|name| name.to_str()?.strip_suffix(".md")) {
             let doc = match name {
+                // Its code is cut from `examples`, which `.ci/run` builds and runs.
+                "gallery" => continue,
                 "tutorial" => format!("{:?}", one_program(&fs::read_to_string(&path)?)),
                 _ => format!("include_str!({:?})", path.to_string_lossy()),
             };

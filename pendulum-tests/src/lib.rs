@@ -1,4 +1,4 @@
-//! Compiles and runs every Rust snippet in the README and in `docs/`.
+//! Compiles and runs every Rust snippet in the README and in `docs/`, but for the gallery's copies.
 
 /// For the test of the macros behind a re-export.
 pub use pendulum_runtime as runtime;
