@@ -105,6 +105,48 @@ For a root, w_p is 0, and drift_p is the pivot's acceleration plus g upward.",
 };
 
 #[rustfmt::skip]
+pub static ROD_FORCES: Glossary = Glossary {
+    equations: "\
+Each rod's mass is lumped at its two ends, which leaves it the inertia 1 / compliance. Here x is along
+a link at angle 0, and y across it. Rod i has the parent p and the child c. With w = mobility,
+its two ends stay on it if
+    block_i force_i - w_p force_p - w_i force_c = gap_i.
+The rows are eliminated from the ends inward, and the forces follow on the way back. Then
+    alpha = spin + give . force.
+For the root, drift_p is the pivot's acceleration plus g upward, and w_p is 0. On a cart, the y of both
+is the cart's own.",
+    extended: "",
+    meanings: &[
+        ("inverse_length", "1 / l"),
+        ("ratio", "the share r of the way from the hinge to the tip, at which the centre of mass is"),
+        ("tip_share", "m r"),
+        ("hinge_share", "m (1 - r)"),
+        ("spread", "m r (1 - r)"),
+        ("central", "the inertia about the centre of mass, over l^2"),
+        ("compliance", "1 / ((central - spread) l^2), which may be negative"),
+        ("point_mass", "the sum of the shares and the weights at the link's tip"),
+        ("mobility", "1 / point_mass"),
+        ("least lightest", "the least mass that the route divides by, in one link or in all"),
+        ("bulk total", "the sum of point_mass and central, in one link or in all"),
+        ("mass_margin", "positive where the masses are close enough for the route of the rod forces"),
+        ("drift_x drift_y", "the acceleration that the loads alone would give the link's tip"),
+        ("arm_x arm_y", "from the link's hinge to its tip; lever is the same after a quarter turn"),
+        ("give_x give_y", "compliance lever"),
+        ("spin", "the angular acceleration that the couple alone would give the rod"),
+        ("block_xx block_xy block_yy", "w_i + w_p + give lever^T"),
+        ("gap_x gap_y", "drift_i - drift_p + rate^2 arm - spin lever: how the tip would leave the rod without forces"),
+        ("pivot_xx pivot_xy pivot_yy", "the row's block, once the rows before it are eliminated"),
+        ("reduced_x reduced_y", "the row's gap, once the rows before it are eliminated"),
+        ("inverse_determinant", "1 / det(pivot)"),
+        ("free_x free_y", "pivot^-1 reduced: the force while those of the later rows are 0"),
+        ("gain_xx gain_xy gain_yy", "w pivot^-1: what the force gains for each unit of that of the next row"),
+        ("force_x force_y", "the force on the rod at its tip"),
+        ("alpha", "the link's absolute angular acceleration"),
+    ],
+    parts: &[],
+};
+
+#[rustfmt::skip]
 pub static ARTICULATED: Glossary = Glossary {
     equations: "\
 Vectors are in a link's own axes, along it and across it. To give its hinge the acceleration h, a

@@ -11,15 +11,18 @@ mod lagrange;
 #[cfg(feature = "files")]
 mod linearisation;
 mod loads;
+mod lumping;
 mod movement;
 mod newton_euler;
 mod piece;
 mod response;
+mod rod_forces;
 mod routes;
 mod symmetry;
 mod taylor;
 mod tension;
 mod tree;
+mod tridiagonal;
 mod vector;
 mod wrenches;
 

@@ -3,13 +3,14 @@
 use super::lagrange::ClosedForm;
 use super::tree::Tree;
 use super::wrenches::Wrenches;
-use super::{articulated, dense, glossary, newton_euler, nodes, response, tension};
+use super::{articulated, dense, glossary, newton_euler, nodes, response, rod_forces, tension};
 use crate::graph::{Glossary, Node};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Method {
     Factorisation,
     Tensions,
+    RodForces,
     Articulated,
     /// The only one that can hold a joint.
     Holding,
@@ -20,9 +21,15 @@ impl Method {
         match self {
             Self::Factorisation => &glossary::FACTORISATION,
             Self::Tensions => &glossary::TENSIONS,
+            Self::RodForces => &glossary::ROD_FORCES,
             Self::Articulated => &glossary::ARTICULATED,
             Self::Holding => &glossary::HOLDING,
         }
+    }
+
+    /// The stages whose loops should take in the work of the others, if it was made for that.
+    pub fn sweeps(self) -> Option<&'static [&'static str]> {
+        (self == Self::RodForces).then_some(rod_forces::SWEEPS)
     }
 }
 
@@ -47,14 +54,17 @@ pub fn all<'g>(tree: &Tree<'g>, loads: &Wrenches<'g>, closed_form: Option<&Close
     let (mut candidates, mut pivots) = (Vec::new(), None);
     let is_recursive = !loads.resist_acceleration();
     let enter = |method: Method| tree.graph.enter(method.glossary());
-    enter(Method::Tensions);
-    if let Some(tension::Solution { accelerations, margin }) =
-        is_recursive.then(|| tension::solve(tree, loads)).flatten()
-    {
-        let margin = margin.constant().is_none().then_some(margin.node);
-        candidates.push(Route { margin, ..route(Method::Tensions, accelerations) });
-    }
     if is_recursive {
+        let mut offer = |method, solution| {
+            if let Some(tension::Solution { accelerations, margin }) = solution {
+                let margin = margin.constant().is_none().then_some(margin.node);
+                candidates.push(Route { margin, ..route(method, accelerations) });
+            }
+        };
+        enter(Method::Tensions);
+        offer(Method::Tensions, tension::solve(tree, loads));
+        enter(Method::RodForces);
+        offer(Method::RodForces, rod_forces::solve(tree, loads));
         enter(Method::Articulated);
         let solution = articulated::solve(tree, loads);
         candidates.push(route(Method::Articulated, solution.accelerations));

@@ -1,10 +1,12 @@
 //! Expressions to programs: the cheapest route, parameter-only terms hoisted, repeats rolled.
 
 mod contract;
+mod interleave;
 mod legend;
 mod naming;
 mod plan;
 mod roll;
+mod sink;
 mod stepwise;
 mod tangent;
 mod taylor;
@@ -35,7 +37,7 @@ pub fn optimise(mechanics: Mechanics) -> Module {
     let (vocabulary, links) = (&Vocabulary::new(&m.description), m.description.links.len());
     let unroll = links <= MOST_UNROLLED_LINKS_ELSEWHERE;
     let is_extended = m.description.has("extending") || m.description.off_axis;
-    let scheduler = Scheduler { graph: &m.graph, vocabulary, unroll, is_extended };
+    let scheduler = Scheduler { graph: &m.graph, vocabulary, unroll, is_extended, sweeps: None };
     let [constants, accelerations] = scheduler.solver(&m.routes.candidates, links);
     let mut functions = vec![(Role::Constants, constants), (Role::Accelerations, accelerations)];
     for (role, results) in &m.quantities {
@@ -58,8 +60,10 @@ pub fn optimise(mechanics: Mechanics) -> Module {
         }
         functions.push((*role, function));
     }
-    let (route, safe) =
-        cheapest(&m.routes.candidates, |route| weight(&m.graph, route), |route| route);
+    // The rod forces gain by waiting less, and a tangent, with a column in each lane, hardly waits.
+    let for_tangents: Vec<&Route> =
+        m.routes.candidates.iter().filter(|route| route.method != Method::RodForces).collect();
+    let (route, safe) = cheapest(&for_tangents, |route| weight(&m.graph, route), |route| route);
     functions.extend(tangent::functions(m, safe.unwrap_or(route), scheduler));
     let series = m.taylor.as_ref().map(|taylor| {
         let lanes = if m.description.single_precision { 8 } else { 4 };
@@ -74,7 +78,7 @@ pub fn optimise(mechanics: Mechanics) -> Module {
 #[cfg(feature = "files")]
 pub fn probe(graph: &Graph, node: Node, description: &crate::description::Description) -> Function {
     let vocabulary = &Vocabulary::new(description);
-    let scheduler = Scheduler { graph, vocabulary, unroll: true, is_extended: false };
+    let scheduler = Scheduler { graph, vocabulary, unroll: true, is_extended: false, sweeps: None };
     scheduler.function("probe", "An expression.", AT_STATE, &[node])
 }
 
@@ -116,6 +120,7 @@ fn describe(method: Method) -> (&'static str, &'static str) {
             ("by_factorisation", "Solves `M a = f` by factorising the mass matrix, leaves first.")
         }
         Method::Tensions => ("by_tensions", "Solves `M a = f` through the tension in each rod."),
+        Method::RodForces => ("by_rod_forces", "Solves `M a = f` through the force in each rod."),
         Method::Articulated => (
             "by_articulated_bodies",
             "Solves `M a = f` by eliminating articulated bodies, leaves first.",
@@ -144,7 +149,29 @@ fn weight(graph: &Graph, route: &Route) -> usize {
     let all = graph.cone(&results, |node| graph.constant(node).is_some());
     let (fixed, moving): (Vec<Node>, Vec<Node>) =
         all.into_iter().partition(|&node| graph.depends(node).is_fixed());
-    2 * Cost::of(graph, &moving).weight() + Cost::of(graph, &fixed).weight()
+    let weight = 2 * Cost::of(graph, &moving).weight() + Cost::of(graph, &fixed).weight();
+    // Its two ends share each instruction, and it was faster at every size that it is offered for.
+    if route.method == Method::RodForces { weight / 2 } else { weight }
+}
+
+/// What the accelerations read in place of the parameters.
+fn hoisted_terms(graph: &Graph, route: &Route, fallback: Option<&Route>) -> Vec<Node> {
+    let mut needed = [&route.accelerations[..], route.margin.as_slice()].concat();
+    let otherwise = fallback.map_or(&[][..], |route| &route.accelerations);
+    if route.method != Method::RodForces {
+        needed.extend(otherwise);
+        return frontier(graph, &needed, Depends::is_fixed);
+    }
+    // This route shares no terms with its fallback, so a plain call would work out those for nothing.
+    let is_parameter = |node| matches!(graph.op(node), Op::Symbol(Symbol::Parameter(_)));
+    needed.extend(graph.cone(otherwise, |_| false).into_iter().filter(|&node| is_parameter(node)));
+    let mut terms = frontier(graph, &needed, Depends::is_fixed);
+    // One loop makes several quantities. In columns of their own, they are stored without shuffles.
+    graph.enter(route.method.glossary());
+    let quantity =
+        |node| graph.name(node).filter(|_| !is_parameter(node)).map(|name| name.quantity);
+    terms.sort_by_cached_key(|&node| quantity(node));
+    terms
 }
 
 /// The nodes that are `known_ahead`, and that the rest of the way to `results` uses. Numbers aside.
@@ -174,6 +201,8 @@ struct Scheduler<'a> {
     unroll: bool,
     /// Whether the docs need what a glossary has in `extended`.
     is_extended: bool,
+    /// The stages into whose loops other work sinks.
+    sweeps: Option<&'static [&'static str]>,
 }
 
 impl Scheduler<'_> {
@@ -181,9 +210,7 @@ impl Scheduler<'_> {
     fn solver(self, candidates: &[Route], links: usize) -> [Function; 2] {
         let (route, fallback) =
             cheapest(candidates, |route| weight(self.graph, route), |route| route);
-        let mut needed = [&route.accelerations[..], route.margin.as_slice()].concat();
-        needed.extend(fallback.iter().flat_map(|route| &route.accelerations));
-        let constants = frontier(self.graph, &needed, Depends::is_fixed);
+        let constants = hoisted_terms(self.graph, route, fallback);
         let mut hoisted = Given::new();
         for (index, &node) in constants.iter().enumerate() {
             hoisted.insert(node, (Input::Constants, index));
@@ -194,7 +221,8 @@ impl Scheduler<'_> {
             let body = Body::Program(scheduler.program(&route.accelerations, &hoisted, true));
             Function { name, summary, inputs: self.inputs_after(&constants), body }
         };
-        let hot = Self { unroll: links <= MOST_UNROLLED_LINKS, ..self };
+        let hot =
+            Self { unroll: links <= MOST_UNROLLED_LINKS, sweeps: route.method.sweeps(), ..self };
         let ((name, _, summary), usual) = (signature(Role::Accelerations), solver(hot, route));
         let accelerations = match route.margin.zip(fallback) {
             Some((margin, fallback)) => {
@@ -237,7 +265,15 @@ impl Scheduler<'_> {
 
     fn program(self, results: &[Node], given: &Given, fuse: bool) -> Program {
         let plan = || Plan::new(self.graph, results, given, fuse);
-        let rolled = |plan| roll::roll(contract::contract(stepwise::schedule(plan, results)));
+        let rolled = |plan| {
+            let (program, twins) = stepwise::schedule(plan, results, self.sweeps);
+            let program = contract::contract(program);
+            roll::roll(if twins.is_empty() {
+                program
+            } else {
+                interleave::interleave(program, &twins)
+            })
+        };
         let first = plan();
         let cost = Cost::of(self.graph, &first.live);
         let legend = legend::legend(self.graph, &first.live);

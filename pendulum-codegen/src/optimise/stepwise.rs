@@ -7,22 +7,34 @@ use rustc_hash::FxHashMap;
 
 use super::naming::quantity;
 use super::plan::Plan;
+use super::sink;
 use crate::graph::{Node, NodeMap};
 use crate::module::program::{Array, Index, Program, Results, Statement, Value};
 
 /// A longer step is cut up, so that no block is huge.
 const LONGEST_STEP: usize = 200;
 
-pub fn schedule(mut plan: Plan, results: &[Node]) -> Program {
-    let (early, angles, late) = (
+/// If there are `sweeps`, other work sinks into those stages. The pairs of arrays are those in which
+/// a sweep keeps one quantity twice in a step.
+pub fn schedule(
+    mut plan: Plan,
+    results: &[Node],
+    sweeps: Option<&[&str]>,
+) -> (Program, Vec<[usize; 2]>) {
+    let (early, angles, mut late) = (
         std::mem::take(&mut plan.early),
         std::mem::take(&mut plan.angles),
         std::mem::take(&mut plan.late),
     );
     let graph = plan.graph;
+    let mut homes = NodeMap::new();
+    if let Some(sweeps) = sweeps {
+        homes = sink::homes(graph, &late, results, sweeps);
+        late.sort_by_key(|&node| homes[node]);
+    }
+    let home = |node| homes.get(node).copied().unwrap_or_else(|| graph.step_of(node).serial);
     let steps = |nodes| -> Vec<&[Node]> {
-        let whole =
-            <[Node]>::chunk_by(nodes, |&a, &b| graph.step_of(a).serial == graph.step_of(b).serial);
+        let whole = <[Node]>::chunk_by(nodes, |&a, &b| home(a) == home(b));
         whole.flat_map(|step| step.chunks(LONGEST_STEP)).collect()
     };
     let (early, late) = (steps(&early), steps(&late));
@@ -59,7 +71,8 @@ pub fn schedule(mut plan: Plan, results: &[Node]) -> Program {
     }
     late.into_iter().for_each(|step| writer.step(step));
     writer.copy_rest(result, results);
-    Program { result: Results::Array(result), ..writer.program }
+    let twins = writer.twins(sweeps.unwrap_or_default());
+    (Program { result: Results::Array(result), ..writer.program }, twins)
 }
 
 struct Writer<'a> {
@@ -106,7 +119,8 @@ impl Writer<'_> {
 
     fn step(&mut self, nodes: &[Node]) {
         let graph = self.plan.graph;
-        let stage = graph.step_of(nodes[0]).stage;
+        // Those that have sunk into the step come first.
+        let stage = graph.step_of(nodes[nodes.len() - 1]).stage;
         let row = *self.rows.entry(stage).and_modify(|row| *row += 1).or_insert(0);
         let mut local_uses = vec![0; nodes.len()];
         for &node in nodes {
@@ -163,6 +177,15 @@ impl Writer<'_> {
         self.columns.insert(key, column);
         self.program.arrays[column].length = row + 1;
         column
+    }
+
+    /// Each column of these stages that has a second, with that.
+    fn twins(&self, stages: &[&str]) -> Vec<[usize; 2]> {
+        let twin = |((stage, name), &first): (&(&'static str, String), &usize)| {
+            let second = *self.columns.get(&(*stage, format!("{name}_2")))?;
+            stages.contains(stage).then_some([first.min(second), first.max(second)])
+        };
+        self.columns.iter().filter_map(twin).collect()
     }
 
     fn local(&mut self, name: String) -> usize {

@@ -6,6 +6,7 @@ mod operations;
 mod properties;
 mod random;
 mod reading;
+mod rods;
 
 use crate::expand::Checked;
 use crate::model::Model;

@@ -18,7 +18,7 @@ fn the_benchmark_models_keep_their_routes_and_their_operation_counts() {
         ("chain: [l[1..=5]]", "tension", 22 * 5, 3),
         ("chain: [l[1..=20]]", "tension", 24 * 20, 18),
         ("chain: [l[1..=100]]", "tension", 2475, 98),
-        (ROPE, "articulated bodies", 78 * 100, 99),
+        (ROPE, "force in each rod", 67 * 100, 100),
     ];
     for (body, method, arithmetic, divisions) in budgets {
         let checked = check(body);

@@ -84,6 +84,30 @@ fn every_route_agrees_with_the_lagrangian() {
 }
 
 #[test]
+fn rod_forces_agree_with_articulated_bodies_whether_unrolled_or_rolled() {
+    let mut taken = 0;
+    for seed in 0..120 {
+        let rng = &mut Rng::with_seed(seed);
+        let angles = if rng.bool() { "relative" } else { "absolute" };
+        let text = body(rng.usize(8..=30), Features::Rods, rng);
+        let case = Case::new(format!("angles: {angles}; {text}"), rng);
+        let [rods, articulated, ..] = &case.mechanics.routes.candidates[..] else { continue };
+        if rods.method != Method::RodForces || case.values(rods.margin.as_slice())[0] <= 0.0 {
+            continue;
+        }
+        taken += 1;
+        let expected = case.values(&articulated.accelerations);
+        let module = optimise(mechanics::derive(&case.model));
+        let constants = run(&module[Role::Constants], &case.sample, &[]);
+        for route in module[Role::Accelerations].helpers() {
+            case.assert_close(route.name, &run(route, &case.sample, &constants), &expected, 1e-11);
+        }
+        assert_eq!(module[Role::Accelerations].helpers()[0].name, "by_rod_forces");
+    }
+    assert!(taken > 60, "only {taken} cases took that route");
+}
+
+#[test]
 fn inverse_dynamics_and_the_mass_matrix_fit_the_accelerations() {
     for mut case in cases(120, 1..=14) {
         let (free, extra) = (case.accelerations(), case.sample.a.clone());
@@ -219,7 +243,7 @@ fn held_joints_move_as_they_are_told_and_free_ones_take_their_impulses() {
 }
 
 /// Runs a function's program in `f64`, as any back end's code would.
-fn run(function: &Function, sample: &Sample, constants: &[f64]) -> Vec<f64> {
+pub fn run(function: &Function, sample: &Sample, constants: &[f64]) -> Vec<f64> {
     let (tape, mut registers) = (Tape::new(function.program()), Vec::<f64>::new());
     for operation in tape.operations {
         registers.push(match operation {
@@ -248,6 +272,8 @@ fn programs_compute_what_their_graphs_say_whether_unrolled_or_rolled() {
         "chain: [l[1..=41]]",
         "chain: [l[1..=41] { extension: { spring: 50 } }]",
         "root: top; chain: [l[1..=30] { com: (0.5, 0.1), attach: (0.9, i / 99), extension: sin(t) / (9 + i) }]",
+        "chain: [l[1..=40] { com: l[i] / 2, inertia: m[i] / 9, spring: 3 }]",
+        "chain: [l[1..=41] { length: 1, mass: 1, com: 1 / i, inertia: 1, drag: 2 }]",
         "root: top; children: [l[1..=30]]; angles: relative",
         "params: { c[1..=40]: i }; cart: { mass: 3 }; zero: up;
          chain: [l[1..=40] { mass: 1/i, com: l[i]/2, inertia: 0.1, spring: hard(c[i], 9), drag: 0.1 }];

@@ -54,6 +54,8 @@ pub enum Features {
     ExtendingBobs,
     /// All, with links that extend and points off their axes.
     Extending,
+    /// One chain of rods with inertias, and any load.
+    Rods,
 }
 
 const BOB_PROPERTIES: [&str; 10] = [
@@ -103,6 +105,9 @@ const LOADS: [&str; 12] = [
 pub fn body(links: usize, features: Features, rng: &mut Rng) -> String {
     let parents: Vec<Option<usize>> = (0..links)
         .map(|i| {
+            if features == Features::Rods {
+                return i.checked_sub(1);
+            }
             (i > 0 && rng.u8(..10) > 0)
                 .then(|| if rng.u8(..3) > 0 { i - 1 } else { rng.usize(..i) })
         })
@@ -133,6 +138,13 @@ pub fn body(links: usize, features: Features, rng: &mut Rng) -> String {
             ]);
             choices.extend((i == 0 && links > 1).then_some("angle: 0.3 + sin(2 * t)^2"));
         }
+        if features == Features::Rods {
+            properties.push(["inertia: w / 5", "inertia: 0.07"][rng.usize(..2)]);
+            choices.extend(["com: 0.3", "com: b"]);
+            if i == 0 {
+                choices.extend(["at: (0.2, -w)", "angle: 0.3 + sin(2 * t)^2"]);
+            }
+        }
         for choice in choices {
             if rng.u8(..4) == 0 && !properties.iter().any(|earlier| earlier[..4] == choice[..4]) {
                 properties.push(choice);
@@ -154,7 +166,7 @@ pub fn body(links: usize, features: Features, rng: &mut Rng) -> String {
     if features != Features::Bobs {
         let cart = "cart: { mass: 2, force: b * t, spring: cubic(c, 1), damper: b }";
         let extras = ["zero: up", "pivot: { x: b * sin(3 * t), y: t^2 / 4 }", cart];
-        let offered = if has_bodies || extends { &extras[..] } else { &extras[..2] };
+        let offered = if features == Features::LoadedBobs { &extras[..2] } else { &extras[..] };
         statements.extend(offered.iter().filter(|_| rng.bool()).map(|&extra| extra.to_owned()));
         let most_coordinates = if extends { 2 * links } else { links };
         let loads = if most_coordinates < 20 { &LOADS[..] } else { &LOADS[..LOADS.len() - 1] };

@@ -16,11 +16,13 @@ fn page(body: &str) -> String {
 
 #[test]
 fn the_glossary_of_each_algorithm_holds_all_its_names() {
-    for seed in 0..90 {
+    for seed in 0..110 {
         let rng = &mut Rng::with_seed(seed);
-        let rigid = [Features::Bobs, Features::LoadedBobs, Features::All];
-        let extending = [Features::ExtendingBobs, Features::Extending, Features::Extending];
-        let features = if seed < 60 { rigid } else { extending }[rng.usize(..3)];
+        let features = match seed {
+            ..60 => [Features::Bobs, Features::LoadedBobs, Features::All],
+            60..90 => [Features::ExtendingBobs, Features::Extending, Features::Extending],
+            _ => [Features::Rods; 3],
+        }[rng.usize(..3)];
         let held = if seed % 2 == 0 { "root: held { friction: 1 };" } else { "" };
         let text = format!("{held} {}", body(rng.usize(1..=12), features, rng));
         let whole = mechanics::derive(&check(&text).model);
