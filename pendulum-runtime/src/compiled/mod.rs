@@ -91,7 +91,7 @@ pub trait Model<const N: usize>: Sized {
     /// Here `friction` slides, and is 0 at rest, and `stops` do nothing. Only a run holds a joint.
     #[inline]
     fn accelerations(&self, t: Self::Real, state: &State<Self::Real, N>) -> [Self::Real; N] {
-        dispatch(prepared::Plain { model: self, t, state })
+        prepared::launch(prepared::Plain { model: self, t, state })
     }
 
     /// Works out all that depends only on the parameters, for many calls of `accelerations`.

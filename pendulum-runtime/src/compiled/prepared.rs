@@ -22,7 +22,7 @@ impl<E: Equations<N>, const N: usize> Prepared<E, N> {
     /// Like [`Model::accelerations`](super::Model::accelerations), and faster.
     #[inline]
     pub fn accelerations(&self, t: E::Real, state: &State<E::Real, N>) -> [E::Real; N] {
-        dispatch(Hoisted::<E, N> { constants: &self.constants, t, state })
+        launch(Hoisted::<E, N> { constants: &self.constants, t, state })
     }
 }
 
@@ -53,6 +53,32 @@ fn evaluate<E: Equations<N>, I: Isa, const N: usize>(
 ) -> [E::Real; N] {
     let a = E::accelerations(constants, t, Single::view(&state.q), Single::view(&state.v));
     converted(&a, E::Real::ZERO, |a| a.value)
+}
+
+/// Runs a job for the accelerations.
+///
+/// Two of them come back as a tuple, which travels in registers. An array is stored entry by entry,
+/// and a caller that loads it whole must wait for those stores: a tenth of a double pendulum's time.
+#[inline(always)]
+pub(super) fn launch<R: Real, const N: usize>(job: impl Job<Output = [R; N]>) -> [R; N] {
+    if N != 2 {
+        return dispatch(job);
+    }
+    let (first, second) = dispatch(Pair(job));
+    converted(&[first, second], R::ZERO, |a| a)
+}
+
+/// A job for two accelerations, which returns them as a tuple.
+struct Pair<J>(J);
+
+impl<R: Real, J: Job<Output = [R; N]>, const N: usize> Job for Pair<J> {
+    type Output = (R, R);
+
+    #[inline(always)]
+    fn run<I: Isa>(self, isa: I) -> (R, R) {
+        let a = self.0.run(isa);
+        (a[0], a[N - 1])
+    }
 }
 
 /// The accelerations from the constants.
