@@ -4,8 +4,8 @@
 //! `m |(1 − r) u + r v|² = m (1 − r) |u|² + m r |v|² − m r (1 − r) l² θ̇²`. The last term leaves the
 //! rod `J = I − m r (1 − r) l²` to turn with. For a uniform rod that is negative, `−m l² / 6`.
 //!
-//! Any part of the chain still has a positive energy, if every `I` is positive and no share is negative.
-//! So the rods can be eliminated in any order.
+//! Any part of the chain still has a positive energy, if every `I` is positive and no share is
+//! negative. So the rods can be eliminated in any order.
 
 use super::tree::Tree;
 use crate::graph::{Binary, Expr, Function};

@@ -55,20 +55,19 @@ pub fn all<'g>(tree: &Tree<'g>, loads: &Wrenches<'g>, closed_form: Option<&Close
     let is_recursive = !loads.resist_acceleration();
     let enter = |method: Method| tree.graph.enter(method.glossary());
     if is_recursive {
-        let mut offer = |method, solution| {
-            if let Some(tension::Solution { accelerations, margin }) = solution {
-                let margin = margin.constant().is_none().then_some(margin.node);
-                candidates.push(Route { margin, ..route(method, accelerations) });
-            }
+        let guarded = |method, tension::Solution { accelerations, margin }| Route {
+            margin: margin.constant().is_none().then_some(margin.node),
+            ..route(method, accelerations)
         };
         enter(Method::Tensions);
-        offer(Method::Tensions, tension::solve(tree, loads));
-        enter(Method::RodForces);
-        offer(Method::RodForces, rod_forces::solve(tree, loads));
+        candidates.extend(tension::solve(tree, loads).map(|it| guarded(Method::Tensions, it)));
         enter(Method::Articulated);
         let solution = articulated::solve(tree, loads);
         candidates.push(route(Method::Articulated, solution.accelerations));
         pivots = Some(solution.pivots);
+        // Its steps take both ends at once. A sweep that took nodes from them would roll badly.
+        enter(Method::RodForces);
+        candidates.extend(rod_forces::solve(tree, loads).map(|it| guarded(Method::RodForces, it)));
     }
     enter(Method::Factorisation);
     let equations = match closed_form {

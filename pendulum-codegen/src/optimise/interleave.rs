@@ -7,6 +7,9 @@ use crate::module::program::{Array, Index, Program, Results, Statement, Value};
 
 /// Takes a program whose blocks each run once, and its pairs of arrays, each with the earlier first.
 pub fn interleave(mut program: Program, twins: &[[usize; 2]]) -> Program {
+    if twins.is_empty() {
+        return program;
+    }
     let mut lanes = vec![None; program.arrays.len()];
     for &[first, second] in twins {
         let lengths = [first, second].map(|array| program.arrays[array].length);

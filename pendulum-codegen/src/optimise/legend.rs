@@ -1,17 +1,21 @@
 //! What the names and the results of a program mean.
 
 use crate::description::Description;
-use crate::graph::{Graph, Node};
+use crate::graph::{Graph, Node, NodeMap};
 use crate::mechanics::glossary::SHARED;
 use crate::module::program::Program;
 
 /// A line for each meaning among these nodes and their operands, in the order that they appear.
 pub fn legend(graph: &Graph, nodes: &[Node]) -> Vec<String> {
-    let mut seen = Vec::new();
+    let (mut seen, mut visited) = (Vec::new(), NodeMap::new());
     let mut entries: Vec<(Vec<&str>, &str)> = Vec::new();
     for &node in nodes {
         let [first, second] = graph.op(node).operands();
         for part in [first, second, Some(node)].into_iter().flatten() {
+            if visited.contains(part) {
+                continue;
+            }
+            visited.insert(part, ());
             // Numbers and symbols are written as they are.
             let is_computed =
                 graph.op(part).operands()[0].is_some() && graph.constant(part).is_none();

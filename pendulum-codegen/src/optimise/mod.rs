@@ -150,7 +150,7 @@ fn weight(graph: &Graph, route: &Route) -> usize {
     let (fixed, moving): (Vec<Node>, Vec<Node>) =
         all.into_iter().partition(|&node| graph.depends(node).is_fixed());
     let weight = 2 * Cost::of(graph, &moving).weight() + Cost::of(graph, &fixed).weight();
-    // Its two ends share each instruction, and it was faster at every size that it is offered for.
+    // Its two ends share each instruction, and hardly wait, which a count does not show.
     if route.method == Method::RodForces { weight / 2 } else { weight }
 }
 
@@ -267,12 +267,7 @@ impl Scheduler<'_> {
         let plan = || Plan::new(self.graph, results, given, fuse);
         let rolled = |plan| {
             let (program, twins) = stepwise::schedule(plan, results, self.sweeps);
-            let program = contract::contract(program);
-            roll::roll(if twins.is_empty() {
-                program
-            } else {
-                interleave::interleave(program, &twins)
-            })
+            roll::roll(interleave::interleave(contract::contract(program), &twins))
         };
         let first = plan();
         let cost = Cost::of(self.graph, &first.live);

@@ -91,7 +91,7 @@ fn rod_forces_agree_with_articulated_bodies_whether_unrolled_or_rolled() {
         let angles = if rng.bool() { "relative" } else { "absolute" };
         let text = body(rng.usize(8..=30), Features::Rods, rng);
         let case = Case::new(format!("angles: {angles}; {text}"), rng);
-        let [rods, articulated, ..] = &case.mechanics.routes.candidates[..] else { continue };
+        let [articulated, rods, ..] = &case.mechanics.routes.candidates[..] else { continue };
         if rods.method != Method::RodForces || case.values(rods.margin.as_slice())[0] <= 0.0 {
             continue;
         }
