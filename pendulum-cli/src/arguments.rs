@@ -130,18 +130,14 @@ pub trait Values {
 
     fn model(&self) -> Result<Model, Failure> {
         let source = self.source(&self.all::<PathBuf>("file")[0])?;
-        Ok(Model::load(source).map_err(Failure::of_model)?.replace(&self.all("set"))?)
+        Ok(Model::load(source)?.replace(&self.all("set"))?)
     }
 
-    /// The coordinate that a flag names, either as Rust does or by its column: `l1` or `l1.angle`.
+    /// The coordinate that a flag names.
     fn coordinate(&self, flag: &str, model: &Model) -> Result<Option<&'static str>, Failure> {
         let Some(name) = self.one::<String>(flag) else { return Ok(None) };
         let description = model.description();
-        let index = match description.columns().take(model.size()).position(|own| own == name) {
-            Some(index) => index,
-            None => description.coordinate_index(&name)?,
-        };
-        Ok(Some(description.coordinate_names[index]))
+        Ok(Some(description.coordinate_names[description.coordinate_index(&name)?]))
     }
 
     fn per_coordinate(&self, name: &str, model: &Model) -> Result<Vec<f64>, Failure> {

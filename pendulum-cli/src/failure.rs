@@ -2,7 +2,7 @@
 
 use clap::Command;
 use pendulum_loaded::runtime::{self, Interrupted};
-use pendulum_loaded::{Error, explain};
+use pendulum_loaded::{Error, bare, explain};
 
 pub type Done = Result<(), Failure>;
 
@@ -11,21 +11,6 @@ pub enum Failure {
     Usage(String),
     /// Anything else, as it is printed.
     Reported(String),
-}
-
-impl Failure {
-    /// Blames the command line for a report that is ready to print.
-    pub fn usage(report: &impl ToString) -> Self {
-        Self::Usage(report.to_string().replacen("error: ", "", 1))
-    }
-
-    /// For a text that could be read. If it has no mistakes, it lacks a `--const`.
-    pub fn of_model(error: impl Into<Error>) -> Self {
-        match error.into() {
-            Error::Mistake(report) if report.mistakes().is_empty() => Self::usage(&report),
-            other => other.into(),
-        }
-    }
 }
 
 impl From<pendulum_codegen::Error> for Failure {
@@ -72,7 +57,7 @@ pub fn all(steps: impl IntoIterator<Item = Done>) -> Done {
         }
     }
     let report = reports.join("\n\n");
-    Err(if is_usage { Failure::usage(&report) } else { Failure::Reported(report) })
+    Err(if is_usage { Failure::Usage(bare(&report)) } else { Failure::Reported(report) })
 }
 
 /// The result so far, and whether it is whole. A study that `is_empty` has only failed.

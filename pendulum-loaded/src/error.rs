@@ -12,6 +12,22 @@ pub enum Error {
     Argument(String),
 }
 
+impl Error {
+    /// For a text that was read but not derived. If it has no mistakes, it lacks a given `const`.
+    pub fn of_derivation(report: pendulum_codegen::Error) -> Self {
+        if report.mistakes().is_empty() {
+            Self::Argument(bare(&report))
+        } else {
+            Self::Mistake(report)
+        }
+    }
+}
+
+/// A report without its first word, for which a caller has its own.
+pub fn bare(report: &impl ToString) -> String {
+    report.to_string().replacen("error: ", "", 1)
+}
+
 impl From<pendulum_codegen::Error> for Error {
     fn from(error: pendulum_codegen::Error) -> Self {
         Self::Mistake(error)

@@ -15,7 +15,7 @@ mod model;
 mod simulation;
 
 pub use ensemble::{Ensemble, Extremes, Failures};
-pub use error::{Error, explain};
+pub use error::{Error, bare, explain};
 pub use evaluated::Evaluated;
 pub use expression::{Expression, directed, direction};
 pub use model::Model;

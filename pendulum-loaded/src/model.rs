@@ -20,7 +20,8 @@ pub struct Model {
 
 impl Model {
     pub fn load(source: Source) -> Result<Self, Error> {
-        let instance = Evaluated::load(&source.clone().derive()?.into_module());
+        let instance =
+            Evaluated::load(&source.clone().derive().map_err(Error::of_derivation)?.into_module());
         Ok(Self { source: Arc::new(source), instance })
     }
 

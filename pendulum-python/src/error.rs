@@ -1,7 +1,7 @@
 //! The library's errors as Python's exceptions.
 
 use pendulum_loaded::runtime::{self, Interrupted};
-use pendulum_loaded::{Error as Loaded, explain};
+use pendulum_loaded::{Error as Loaded, bare, explain};
 use pyo3::prelude::*;
 use pyo3::{PyClass, import_exception};
 
@@ -16,11 +16,6 @@ pub type Fallible<T> = Result<T, Failure>;
 
 pub fn bad_argument(message: impl Into<String>) -> Failure {
     Failure(ArgumentError::new_err(message.into()))
-}
-
-/// A report of the compiler without its first word, for which the exception's name stands.
-pub fn message(report: &impl ToString) -> String {
-    report.to_string().replacen("error: ", "", 1)
 }
 
 impl From<Failure> for PyErr {
@@ -38,8 +33,7 @@ impl From<PyErr> for Failure {
 impl From<runtime::Error> for Failure {
     fn from(error: runtime::Error) -> Self {
         use runtime::Error as E;
-        // Python has no streams.
-        let message = explain(&error).replace(" (`stream_every` keeps none)", "");
+        let message = explain(&error);
         match error {
             E::File { cause, .. } => Self(std::io::Error::new(cause.kind(), message).into()),
             _ if error.is_misuse() => bad_argument(message),
@@ -63,7 +57,7 @@ impl From<Loaded> for Failure {
             Loaded::Mistake(report) => {
                 let cause = std::error::Error::source(&report)
                     .and_then(|cause| cause.downcast_ref::<std::io::Error>());
-                let message = message(&report);
+                let message = bare(&report);
                 match cause {
                     Some(cause) => Self(std::io::Error::new(cause.kind(), message).into()),
                     None => Self(ModelError::new_err(message)),

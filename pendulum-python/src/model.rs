@@ -8,7 +8,7 @@ use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict};
 
 use crate::convert::Given;
-use crate::error::{Fallible, bad_argument, message};
+use crate::error::Fallible;
 use crate::work::long;
 
 type Consts = Option<BTreeMap<String, i64>>;
@@ -27,13 +27,7 @@ impl Model {
         read: impl FnOnce() -> Result<Source, Error> + Send,
     ) -> Fallible<Self> {
         let consts = consts.into_iter().flatten().collect();
-        long(py, || match pendulum_loaded::Model::load(Source { consts, ..read()? }) {
-            // The text is right, so it lacks one of the `consts`.
-            Err(Error::Mistake(report)) if report.mistakes().is_empty() => {
-                Err(bad_argument(message(&report)))
-            }
-            loaded => Ok(Self(loaded?)),
-        })
+        long(py, || Ok(Self(pendulum_loaded::Model::load(Source { consts, ..read()? })?)))
     }
 }
 

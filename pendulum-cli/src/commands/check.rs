@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use clap::{ArgMatches, Command};
 
 use crate::arguments::{Values, consts, model_file};
-use crate::failure::{Done, Failure, all};
+use crate::failure::{Done, all};
 use crate::output::{counted, print};
 
 pub fn command() -> Command {
@@ -22,7 +22,8 @@ pub fn run(arguments: &ArgMatches) -> Done {
 
 fn check(arguments: &ArgMatches, path: &Path) -> Done {
     let source = arguments.source(path)?;
-    let (name, model) = (source.name.clone(), source.derive().map_err(Failure::of_model)?);
+    let (name, model) =
+        (source.name.clone(), source.derive().map_err(pendulum_loaded::Error::of_derivation)?);
     let warnings = model.warnings();
     if !warnings.is_empty() {
         // A warning that cannot be shown is no failure.

@@ -50,7 +50,7 @@ pub fn run(arguments: &ArgMatches) -> Done {
             "the output would overwrite the model; choose another path".into(),
         ));
     }
-    let model = arguments.source(input)?.derive().map_err(Failure::of_model)?;
+    let model = arguments.source(input)?.derive().map_err(pendulum_loaded::Error::of_derivation)?;
     match output {
         Some(path) => Ok(model.write(language, path)?),
         None => print(&model.emit(language)),

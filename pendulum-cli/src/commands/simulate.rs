@@ -70,7 +70,7 @@ fn runner(arguments: &ArgMatches, model: &Model) -> Result<Runner<'static, Evalu
             let (direction, text) = directed(text, "either")?;
             let expression =
                 model.expression(&format!("--{flag}"), text).map_err(|error| match error {
-                    Error::Mistake(report) => Failure::usage(&report),
+                    Error::Mistake(report) => Failure::Usage(pendulum_loaded::bare(&report)),
                     other => other.into(),
                 })?;
             events.push((place, Event { expression, direction, stops, reset: None }));

@@ -186,6 +186,7 @@ impl<R: Real, const N: usize> Trajectory<R, N> {
     /// # Errors
     ///
     /// If `interval` is not positive, or so short that the samples would fill over 1 GiB.
+    /// [`stream_every`](super::Simulation::stream_every) has no such limit.
     pub fn sample(&self, interval: R) -> Result<Samples<R, N>, Error> {
         Ok(Samples(Sampled::new(&self.record, self.record.sample(interval)?)))
     }

@@ -165,7 +165,7 @@ impl<R: Real, S: Size, F: Fn(&[R], Step<'_, R>) -> Vec<R>> Record<R, S, F> {
         let (setting, (from, to)) = ("the sample interval", self.ends()?);
         let mut grid = Grid::checked(setting, from, to, interval)?;
         let most = R::from_usize(MOST_BYTES / self.bytes_per_state());
-        let requirement = "long enough for the samples to fit in 1 GiB (`stream_every` keeps none)";
+        let requirement = "long enough for the samples to fit in 1 GiB";
         require((to - from).abs() <= interval * most, setting, interval, requirement)?;
         let (mut times, mut cache) = (vec![from], None);
         while times.last() != Some(&to) {
