@@ -40,6 +40,8 @@ pub struct Description {
     pub shaping: Vec<usize>,
     /// The angles to which a whole turn makes no difference.
     pub periodic: Vec<usize>,
+    /// A bit for each quantity among the results of `Role::Impedances`.
+    pub impedances: u64,
 }
 
 /// A function at whose zeros the equations are not smooth.

@@ -90,6 +90,7 @@ pub fn describe(module: &Module) -> &'static Description {
         driven: model.driven,
         shaping: model.shaping.clone().leak(),
         periodic: model.periodic.clone().leak(),
+        impedances: model.impedances,
         equations: text(&equations),
     };
     let mut kept = KEPT.lock().unwrap_or_else(PoisonError::into_inner);

@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use pendulum_runtime::__evaluate::{EnsembleSetup, Steps};
 use pendulum_runtime::Interrupted;
 use pendulum_runtime::ensemble::Report;
-use pendulum_runtime::integrate::Rk4;
+use pendulum_runtime::integrate::{Rk4, Taylor};
 
 use crate::{Error, Expression, Method, Model};
 
@@ -62,7 +62,12 @@ impl Model {
         match *method {
             None | Some(Method::Dop853) => {}
             Some(Method::Rk4(step)) => setup.set_method(Rk4::new(step)),
-            Some(_) => return Err(Error::Argument("an ensemble's method is dop853 or rk4".into())),
+            Some(Method::Taylor) => setup.set_method(Taylor),
+            Some(_) => {
+                return Err(Error::Argument(
+                    "an ensemble's method is dop853, taylor or rk4".into(),
+                ));
+            }
         }
         (setup.settings, setup.threads) = (*steps, *threads);
         setup.varied.clone_from(varied);

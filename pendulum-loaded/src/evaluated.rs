@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
-use bytemuck::TransparentWrapper;
 use pendulum_codegen::__private::{self as compiler, Body, Module, Role};
 use pendulum_runtime::__evaluate::{
-    Arguments, BlockArguments, Dynamic, Expansion, Instance, Isa, Kernels, Row, Single,
+    Arguments, BlockArguments, Convolution, Dynamic, Expansion, Instance, Kernels, Row,
     from_products, recur,
 };
 use pendulum_runtime::__private::Description;
@@ -27,7 +26,13 @@ pub struct Evaluated {
     /// There is none if the model is smooth, or is itself a piece.
     piece: Option<Arc<Self>>,
     /// Each Taylor recurrence, after the margin that must be positive for it to serve.
-    recurrences: Arc<[(Option<Machine>, [Machine; 2])]>,
+    recurrences: Arc<[(Option<Machine>, Recurrence)]>,
+}
+
+struct Recurrence {
+    start: Machine,
+    next: Machine,
+    factors: Vec<[usize; 2]>,
 }
 
 /// The [`Body`] of a function, ready to run.
@@ -45,7 +50,11 @@ impl Evaluated {
     }
 
     fn new(module: &Module, description: &'static Description) -> Self {
-        let machines = |compiler::Recurrence { start, next }: &_| [start, next].map(Machine::of);
+        let machines = |compiler::Recurrence { start, next, factors }: &_| Recurrence {
+            start: Machine::of(start),
+            next: Machine::of(next),
+            factors: factors.clone(),
+        };
         let recurrences = module.series.iter().flat_map(|series| {
             let (margin, fallback) =
                 series.fallback.as_ref().map(|pair| (&pair.0, &pair.1)).unzip();
@@ -157,7 +166,7 @@ impl Kernels for Evaluated {
         constants: Constants, accelerations: Accelerations, inverse_dynamics: InverseDynamics,
         energies: Energies, momenta: Momenta, powers: Powers, pose: Pose, pivots: Pivots,
         margins: Margins, bounds: Bounds, period: Period, switches: Switches, contacts: Contacts,
-        response: Response, hinge_forces: HingeForces,
+        response: Response, hinge_forces: HingeForces, impedances: Impedances,
     }
 
     fn accelerate_block(
@@ -203,29 +212,27 @@ impl Kernels for Evaluated {
     }
 
     fn taylor_row(&self) -> usize {
-        self.recurrences.iter().map(|(_, [_, next])| next.results).max().unwrap_or(0)
+        self.recurrences.iter().map(|entry| entry.1.next.results).max().unwrap_or(0)
     }
 
     #[inline(always)]
-    fn expand<I: Isa>(
-        &self,
-        isa: I,
-        Expansion { parameters, t, scale, terms, rows }: Expansion<'_, f64>,
-    ) {
-        let (n, t) = (self.description.size(), Single::new(isa, t));
-        let mut y = Single::wrap_slice(&terms[..2 * n]).to_vec();
-        let at = Arguments::new(Single::wrap_slice(parameters), t, &y);
-        let serves = |margin: &Option<Machine>| {
-            margin.as_ref().is_none_or(|margin| margin.run(at)[0].value > 0.0)
+    fn expand<T: Convolution>(&self, mut expansion: Expansion<'_, T>) {
+        let (n, t) = (self.description.size(), expansion.t);
+        let mut y = expansion.terms[..2 * n].to_vec();
+        let at = Arguments::new(expansion.parameters, t, &y);
+        let mut serves = |margin: &Option<Machine>| {
+            margin.as_ref().is_none_or(|margin| expansion.accepts(margin.run(at)[0]))
         };
-        let Some((_, [start, next])) = self.recurrences.iter().find(|entry| serves(&entry.0))
+        let Some((_, Recurrence { start, next, factors })) =
+            self.recurrences.iter().find(|entry| serves(&entry.0))
         else {
             return;
         };
+        let Expansion { scale, terms, rows, .. } = expansion;
         let (base, row) = (start.run(at), next.results);
         let (mut a, mut histories) = (base[..n].to_vec(), vec![t.constant(0.0); (row - n) / 2 + 3]);
         let mut rows: Vec<_> = rows.chunks_exact_mut(row).collect();
         let next = |y: &[_], a: &[_]| next.run(Arguments { a, ..Arguments::new(&base, t, y) });
-        recur(isa, (scale, terms), &mut rows, [&mut y, &mut a, &mut histories], next);
+        recur((scale, terms), factors, &mut rows, [&mut y, &mut a, &mut histories], next);
     }
 }

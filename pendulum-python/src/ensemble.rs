@@ -18,7 +18,7 @@ impl Model {
     /// The further axes of `q` and `v`, and the arrays in `vary`, broadcast to the shape of the members.
     /// One stops where the expression `until` is positive. The report has the least and the greatest
     /// value of each expression in `extremes`. Both are looked at only where steps end, so a brief
-    /// excursion needs a `max_step`. `method` is "dop853", or "rk4" with a `step`.
+    /// excursion needs a `max_step`. `method` is "dop853", "taylor", or "rk4" with a `step`.
     /// `executor` is a Dask client or a `concurrent.futures` executor, which gets `chunk` members at a time.
     #[pyo3(signature = (
         q, v, span, *, vary=None, until=None, extremes=None, method=None, step=None, tolerance=None,

@@ -138,13 +138,13 @@ pub mod prelude {
 /// What generated code needs. It may change in any release.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::compiled::{Expander, Unfinished, from_products, guarded, is_positive};
+    pub use crate::compiled::{Expander, Unfinished, from_products, guarded};
     pub use crate::model::{
         Barrier, Bound, Contact, CoordinateKind, Description, Link, PoseLayout, Switch,
     };
     pub use crate::ode::{Auto, Taylor};
     #[cfg(any(test, feature = "_testing"))]
-    pub use crate::scalar::with_each_instruction_set;
+    pub use crate::scalar::{with_each_instruction_set, with_registers_of};
     pub use crate::{Array, Equations, Scalar};
     pub use pendulum_macros::pendulum;
 }
@@ -162,10 +162,10 @@ pub mod __evaluate {
     pub use crate::integrate::flat::{Run, Runner};
     pub use crate::interruption::{Interruption, checkpoint};
     pub use crate::model::{
-        Arguments, BlockArguments, Dynamic, Expansion, Instance, Kernels, Scope, from_products,
-        recur,
+        Arguments, BlockArguments, Convolution, Dynamic, Expansion, Instance, Kernels, Scope,
+        from_products, recur,
     };
     pub use crate::ode::run::{Action, Ending, Plan};
-    pub use crate::scalar::{Isa, Job, Lanes, Register, Row, Single, dispatch};
+    pub use crate::scalar::{Isa, Job, Lanes, Register, Row, dispatch_widest};
     pub use crate::settings::Steps;
 }

@@ -7,6 +7,7 @@ mod elimination;
 mod energy;
 pub mod formula;
 pub mod glossary;
+mod impedance;
 mod lagrange;
 #[cfg(feature = "files")]
 mod linearisation;
@@ -91,6 +92,7 @@ fn glossary_of(role: Role, has_mass_matrix: bool) -> &'static Glossary {
         Role::Energies => &glossary::ENERGIES,
         Role::Pose => &glossary::POSE,
         Role::Response => &glossary::HOLDING,
+        Role::Impedances => &impedance::GLOSSARY,
         _ => &glossary::AS_WRITTEN,
     }
 }
@@ -111,6 +113,7 @@ pub fn derive(model: &Model) -> Mechanics {
     whole.description.switches.clone_from(&locked.description.switches);
     whole.description.bases.clone_from(&locked.description.bases);
     whole.description.periodic.clone_from(&locked.description.periodic);
+    whole.description.impedances = locked.description.impedances;
     let modes = (1..=whole.description.contacts.len())
         .flat_map(|number| CONTACT_PARAMETERS.map(|name| format!("{name}{number}")));
     let sides = (1..=piece.switches.len()).map(|number| format!("side{number}"));
@@ -202,6 +205,10 @@ fn equations(
     ];
     if is_integrated {
         add_for_runs(&tree, steps, &wrenches, &mut quantities, &mut description);
+        if let Some((values, present)) = impedance::impedances(&tree, steps, &reactions.forces) {
+            quantities.push((Role::Impedances, values));
+            description.impedances = present;
+        }
     }
     quantities.retain(|(_, results)| !results.is_empty());
     drop(tree);

@@ -53,6 +53,7 @@ pub enum Role {
     Switches,
     Contacts,
     Response,
+    Impedances,
     /// A module for export has these four. Any other has the first three if they are short.
     Intermediates,
     AlongPositions,
@@ -94,6 +95,8 @@ pub struct Recurrence {
     /// series of each product, then of the second, then of the accelerations. The histories are
     /// one for each product, then `k`, `1/k` and order `k` of the time.
     pub next: Function,
+    /// For each product, the first places among those results that hold its two series.
+    pub factors: Vec<[usize; 2]>,
 }
 
 impl Module {

@@ -105,6 +105,7 @@ fn signature(role: Role) -> (&'static str, &'static [Input], &'static str) {
             "Of each joint with friction or stops: its position, rate, acceleration, friction, `min`, `max` and restitution."),
         Role::Response => ("response", IN_MOTION,
             "The jump in the rates, given the impulse at each free joint and the jump at each held one."),
+        Role::Impedances => ("impedances", IN_MOTION, "The inertia, damping and stiffness of each body and joint, for implicit steps."),
         Role::Intermediates => ("intermediates", AT_STATE, "The accelerations, then the values on the way that their slopes need."),
         Role::AlongPositions => ("along_positions", &[],
             "The slopes of the accelerations as `q` moves in a direction. The constants are the intermediates, and all else is a slope."),

@@ -2,7 +2,7 @@
 
 use super::plan::Given;
 use super::{AT_STATE, FIXED, Scheduler, cheapest, frontier};
-use crate::graph::{Depends, Node, Symbol, Term};
+use crate::graph::{Depends, Node, NodeMap, Symbol, Term};
 use crate::mechanics::{Recurrence, Taylor};
 use crate::module::program::Input;
 use crate::module::{self, Body, Cost, Function, Series};
@@ -70,7 +70,10 @@ fn functions(
     let histories = histories.chain(["k", "inverse_k", "t_k"].map(str::to_owned));
     let mut inputs = scheduler.inputs_after(&start);
     inputs.push((Input::Histories, histories.collect()));
+    let mut places = NodeMap::new();
+    results.iter().enumerate().rev().for_each(|(place, &node)| places.insert(node, place));
     module::Recurrence {
+        factors: products.iter().map(|pair| pair.map(|node| places[node])).collect(),
         start: Function {
             name: names[0],
             summary: "The accelerations, then all else of order 0 that the recurrence needs.",

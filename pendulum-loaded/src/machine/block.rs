@@ -1,7 +1,7 @@
 //! Runs a machine on a whole block of an ensemble, so that one decoding serves all its members.
 
 use pendulum_runtime::__evaluate::{
-    BlockArguments, Isa, Job, Lanes, Register, Row, checkpoint, dispatch,
+    BlockArguments, Isa, Job, Lanes, Register, Row, checkpoint, dispatch_widest,
 };
 use pendulum_runtime::Scalar;
 
@@ -24,7 +24,7 @@ impl Machine {
     /// Leaves the results in the first rows of `room`.
     pub fn run_block(&self, at: BlockArguments<'_, f64>, room: &mut [Row<f64>]) {
         checkpoint();
-        dispatch(BlockRun { machine: self, at, room });
+        dispatch_widest(BlockRun { machine: self, at, room });
     }
 }
 

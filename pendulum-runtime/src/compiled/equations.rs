@@ -82,6 +82,7 @@ pub trait Equations<const N: usize>: 'static {
         switches(_q, _v) -> impl Array<T> = [] as [T; 0];
         contacts(_q, _v, _a) -> impl Array<T> = [] as [T; 0];
         response(_q, _v, _a) -> impl Array<T> = [] as [T; 0];
+        impedances(_q, _v, _a) -> impl Array<T> = [] as [T; 0];
     }
 
     #[doc(hidden)]
@@ -125,18 +126,16 @@ pub trait Equations<const N: usize>: 'static {
 /// `start` gives the accelerations, then all else that `next` needs of order 0.
 #[doc(hidden)]
 pub trait Expander<T: Scalar, const N: usize> {
+    /// Whether to take the recurrence that has this margin, and not the one that always holds.
+    fn accepts(&mut self, margin: T) -> bool;
+
     fn expand<P, const BASE: usize, const HISTORIES: usize, const ROW: usize>(
         self,
         parameters: &P,
+        factors: &[[usize; 2]],
         start: impl Fn(&P, T, &[T; N], &[T; N]) -> [T; BASE],
         next: impl Fn(&[T; BASE], T, &[T; N], &[T; N], &[T; HISTORIES]) -> [T; ROW],
     );
-}
-
-#[doc(hidden)]
-#[inline(always)]
-pub fn is_positive<T: Scalar>(x: T) -> bool {
-    T::all(x.constant_f32(0.0).less(x))
 }
 
 /// `fast(constants)` where `margin` is positive, and `safe(constants)` elsewhere, lane by lane.

@@ -3,9 +3,11 @@
 use core::marker::PhantomData;
 
 use super::{Equations, Expander, Model};
-use crate::model::{Arguments, Description, Expansion, Fixed, Instance, Kernels, recur};
-use crate::scalar::{Isa, Single, converted};
-use crate::{Array, Real, Scalar};
+use crate::model::{
+    Arguments, Convolution, Description, Expansion, Fixed, Instance, Kernels, recur,
+};
+use crate::scalar::converted;
+use crate::{Array, Scalar};
 
 pub struct Compiled<E, const N: usize>(pub PhantomData<fn() -> E>);
 
@@ -41,6 +43,8 @@ impl<E: Equations<N>, const N: usize> Kernels for Compiled<E, N> {
     const MAY_SWITCH: bool = E::DESCRIPTION.guards() > 0;
     const MAY_HAVE_CONTACTS: bool = !E::DESCRIPTION.contacts.is_empty();
     const MAY_BE_DRIVEN: bool = E::DESCRIPTION.driven;
+    const MAY_BE_ARTICULATED: bool = E::DESCRIPTION.impedances != 0;
+    const MAY_BE_DENSE: bool = E::DESCRIPTION.impedances == 0;
 
     #[inline(always)]
     fn size(&self) -> Fixed<N> {
@@ -88,6 +92,7 @@ impl<E: Equations<N>, const N: usize> Kernels for Compiled<E, N> {
         switches(q, v) -> impl AsRef<[T]>;
         contacts(q, v, a) -> impl AsRef<[T]>;
         response(q, v, a) -> impl AsRef<[T]>;
+        impedances(q, v, a) -> impl AsRef<[T]>;
     }
 
     fn mass_matrix<T: Scalar>(&self, at: Arguments<'_, T>, matrix: &mut [T]) {
@@ -101,35 +106,33 @@ impl<E: Equations<N>, const N: usize> Kernels for Compiled<E, N> {
     }
 
     #[inline(always)]
-    fn expand<I: Isa>(&self, isa: I, expansion: Expansion<'_, E::Real>) {
-        let (p, t) = (Single::view(expansion.parameters), Single::new(isa, expansion.t));
-        E::taylor(p, t, (isa, expansion));
+    fn expand<T: Convolution>(&self, expansion: Expansion<'_, T>) {
+        E::taylor(Array::of(expansion.parameters), expansion.t, expansion);
     }
 }
 
-impl<R: Real, I: Isa, const N: usize> Expander<Single<R, I>, N> for (I, Expansion<'_, R>) {
+impl<T: Convolution, const N: usize> Expander<T, N> for Expansion<'_, T> {
+    #[inline(always)]
+    fn accepts(&mut self, margin: T) -> bool {
+        Expansion::accepts(self, margin)
+    }
+
     #[inline(always)]
     fn expand<P, const BASE: usize, const HISTORIES: usize, const ROW: usize>(
         self,
         parameters: &P,
-        start: impl Fn(&P, Single<R, I>, &[Single<R, I>; N], &[Single<R, I>; N]) -> [Single<R, I>; BASE],
-        next: impl Fn(
-            &[Single<R, I>; BASE],
-            Single<R, I>,
-            &[Single<R, I>; N],
-            &[Single<R, I>; N],
-            &[Single<R, I>; HISTORIES],
-        ) -> [Single<R, I>; ROW],
+        factors: &[[usize; 2]],
+        start: impl Fn(&P, T, &[T; N], &[T; N]) -> [T; BASE],
+        next: impl Fn(&[T; BASE], T, &[T; N], &[T; N], &[T; HISTORIES]) -> [T; ROW],
     ) {
-        let (isa, Expansion { t, scale, terms, rows, .. }) = self;
-        let t = Single::new(isa, t);
-        let mut y: [[_; N]; 2] = [*Single::view(terms), *Single::view(&terms[N..])];
+        let Expansion { t, scale, terms, rows, .. } = self;
+        let mut y: [[_; N]; 2] = [*Array::of(terms), *Array::of(&terms[N..])];
         let base = start(parameters, t, &y[0], &y[1]);
         let (mut a, mut histories): ([_; N], _) =
             (converted(&base, t, |x| x), [t.constant_f32(0.0); HISTORIES]);
         recur(
-            isa,
             (scale, terms),
+            factors,
             rows.as_chunks_mut::<ROW>().0,
             [y.as_flattened_mut(), &mut a, &mut histories],
             #[inline(always)]

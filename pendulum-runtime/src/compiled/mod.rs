@@ -10,7 +10,7 @@ mod prepared;
 mod tangents;
 mod unfinished;
 
-pub use equations::{Equations, Expander, from_products, guarded, is_positive};
+pub use equations::{Equations, Expander, from_products, guarded};
 pub use jacobians::Jacobians;
 pub use kernels::{Compiled, instance};
 pub use plant::{Plant, StepJacobians};

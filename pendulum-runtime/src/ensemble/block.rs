@@ -16,7 +16,7 @@ pub struct Block<R> {
     /// The acceleration of each coordinate at each stage.
     pub a: Vec<[Row<R>; END]>,
     pub constants: Vec<Row<R>>,
-    /// Empty unless the margins need them.
+    /// Empty unless the margins or the series need them.
     pub parameters: Vec<Row<R>>,
     /// Room for a kernel that works on whole rows.
     pub room: Vec<Row<R>>,
@@ -27,7 +27,8 @@ pub struct Block<R> {
     /// The time of the stage at hand, which only a `timed` model needs.
     pub stage_t: Row<R>,
     pub timed: bool,
-    /// For a fixed step the number taken, and else the two fields of a `StepController`.
+    /// For a fixed step the number taken, and else the two fields of a `StepController`. A series
+    /// has only the first, as its scale.
     pub controller: [Row<R>; 2],
     /// 1 where the last trial was good, 0 where it is to be repeated, and −1 where it failed.
     pub verdict: Row<R>,

@@ -3,7 +3,7 @@
 use super::block::Block;
 use crate::model::{Arguments, BlockArguments, Kernels, Rows, Size};
 use crate::ode::dop853::tableau::END;
-use crate::scalar::{Isa, Job, Lanes, Register, Row, dispatch};
+use crate::scalar::{Isa, Job, Lanes, Register, Row, dispatch_widest};
 use crate::{Real, Scalar};
 
 /// Up to this many coordinates, the kernel runs on two registers at a time. A longer one has
@@ -24,12 +24,12 @@ pub fn accelerate<E: Kernels>(kernels: &E, block: &mut Block<E::Real>, stage: us
     if const { !E::TAKES_BLOCKS }
         && (const { matches!(E::Size::FIXED, Some(n) if n > PACKED) }
             || is_long
-            || !dispatch(Branchless(work)))
+            || !dispatch_widest(Branchless(work)))
     {
-        dispatch(AtAnyAngle(work));
+        dispatch_widest(AtAnyAngle(work));
     }
     if const { E::MAY_HAVE_LIMITS } && !kernels.description().barriers.is_empty() {
-        dispatch(Barriers(work));
+        dispatch_widest(Barriers(work));
     }
 }
 

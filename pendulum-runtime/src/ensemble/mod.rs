@@ -7,6 +7,7 @@ mod builder;
 mod kernel;
 mod report;
 mod schemes;
+mod series;
 pub(crate) mod setup;
 mod singly;
 mod task;
@@ -15,9 +16,11 @@ mod worker;
 pub use builder::Ensemble;
 pub use report::{Failure, Report};
 use schemes::Choice;
+use series::SeriesKernels;
 
 use crate::compiled::instance;
-use crate::ode::{Dop853, Method, Rk4};
+use crate::model::Kernels;
+use crate::ode::{Dop853, Method, Rk4, Taylor};
 use crate::{Model, Real, State};
 
 pub(crate) mod prelude {
@@ -49,21 +52,27 @@ pub trait Ensembles<const N: usize>: Model<N> {
 
 impl<M: Model<N>, const N: usize> Ensembles<N> for M {}
 
-/// A method that runs in SIMD lanes: [`Rk4`] or [`Dop853`].
-#[diagnostic::on_unimplemented(note = "ensembles take `Rk4::new(step)` or `Dop853`")]
+/// A method that runs in SIMD lanes: [`Rk4`], [`Dop853`] or [`Taylor`].
+#[diagnostic::on_unimplemented(note = "ensembles take `Rk4::new(step)`, `Dop853` or `Taylor`")]
 pub trait EnsembleMethod<R: Real>: Method<R> {
     #[doc(hidden)]
-    fn choice(self) -> Choice<R>;
+    fn choice<E: Kernels<Real = R>>(self) -> Choice<E>;
 }
 
 impl<R: Real> EnsembleMethod<R> for Rk4<R> {
-    fn choice(self) -> Choice<R> {
+    fn choice<E: Kernels<Real = R>>(self) -> Choice<E> {
         Choice::Rk4(self.step)
     }
 }
 
 impl<R: Real> EnsembleMethod<R> for Dop853 {
-    fn choice(self) -> Choice<R> {
+    fn choice<E: Kernels<Real = R>>(self) -> Choice<E> {
         Choice::Dop853
+    }
+}
+
+impl<R: Real> EnsembleMethod<R> for Taylor {
+    fn choice<E: Kernels<Real = R>>(self) -> Choice<E> {
+        Choice::Taylor(SeriesKernels::NEW)
     }
 }

@@ -1,21 +1,21 @@
 //! One step of a whole block, stage by stage. Nothing here depends on the model.
 //!
-//! As in the batch mode of `heyoka`, each SIMD lane holds one member with its own time and step.
-//! Here the methods are RK4 and DOP853, not Taylor's, so a lane may have to take back its step.
+//! Each SIMD lane holds one member with its own time and step, which it may have to take back.
 
 use super::block::Block;
-use crate::model::Fixed;
+use super::series::{Control, ROUNDOFF, SeriesKernels};
+use crate::model::{Fixed, Kernels};
 use crate::ode::dop853::tableau::{END, NODES};
 use crate::ode::dop853::{error_squares, stage_state};
 use crate::ode::{Grid, StepController, shortest_step, squared_error, step_end};
-use crate::scalar::{Isa, Job, Lanes, Register, Row, dispatch};
+use crate::scalar::{Isa, Job, Lanes, Register, Row, dispatch_widest};
 use crate::{Real, Scalar};
 
-/// The methods that have stage loops here. A new one must get its own.
-#[derive(Clone, Copy)]
-pub enum Choice<R> {
-    Rk4(R),
+/// The methods that run in lanes.
+pub enum Choice<E: Kernels> {
+    Rk4(E::Real),
     Dop853,
+    Taylor(SeriesKernels<E>),
 }
 
 /// A method with its settings, for a run that ends at `to`.
@@ -23,6 +23,7 @@ pub enum Choice<R> {
 pub enum Scheme<R> {
     Rk4 { to: R, grid: Grid<R> },
     Dop853 { to: R, tolerances: [R; 2], first_step: R, max_step: R },
+    Taylor { control: Control<R>, first_step: R },
 }
 
 /// [`kernel::accelerate`](super::kernel::accelerate), with its model.
@@ -34,14 +35,20 @@ impl<R: Real> Scheme<R> {
         let (h, length) = match *self {
             Self::Rk4 { grid, .. } => (grid.interval(), R::ZERO),
             Self::Dop853 { first_step, .. } => (first_step, first_step),
+            Self::Taylor { first_step, .. } => {
+                for rows in &mut block.a {
+                    ROUNDOFF.iter().for_each(|&row| rows[row].0[lane] = R::ZERO);
+                }
+                (first_step, first_step)
+            }
         };
         (block.t.0[lane], block.h.0[lane], block.verdict.0[lane]) = (from, h, R::ONE);
         (block.controller[0].0[lane], block.controller[1].0[lane]) = (length, R::ZERO);
     }
 
-    /// Tries one step for each member, and returns whether any has arrived or failed.
+    /// Tries one Runge–Kutta step for each member, and returns whether any has arrived or failed.
     pub fn step(&self, block: &mut Block<R>, accelerate: StageKernel<'_, R>) -> bool {
-        dispatch(BlockStep { scheme: self, block, accelerate })
+        dispatch_widest(BlockStep { scheme: self, block, accelerate })
     }
 }
 
@@ -66,6 +73,7 @@ impl<R: Real> Job for BlockStep<'_, R> {
                 undo_rejected(isa, block);
                 eventful
             }
+            Scheme::Taylor { .. } => unreachable!("it has no stages"),
         }
     }
 }

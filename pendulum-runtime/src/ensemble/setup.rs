@@ -2,10 +2,12 @@
 
 use super::report::{Failure, Report};
 use super::schemes::{Choice, Scheme};
+use super::series::Control;
 use super::task::{Batch, Observer, Task};
 use super::worker::Worker;
 use crate::model::{Instance, Kernels, Size};
 use crate::numerics::sort;
+use crate::ode::taylor::{order_for, require_series};
 use crate::ode::{Grid, shortest_step};
 use crate::progress::Progress;
 use crate::scalar::WIDTH;
@@ -27,7 +29,7 @@ pub type Reduction<'a, A, E> = dyn Fn(&mut A, usize, <E as Kernels>::Real, &Memb
 
 pub struct Setup<'a, E: Kernels> {
     model: Instance<E>,
-    pub method: Choice<E::Real>,
+    pub method: Choice<E>,
     pub settings: Steps<E::Real>,
     pub threads: Option<usize>,
     pub varied: Vec<(&'a str, &'a [E::Real])>,
@@ -96,25 +98,25 @@ impl<R: Real, E: Kernels<Real = R>> Setup<'_, E> {
     fn task(&self, from: R, to: R, members: usize) -> Result<Task<'_, E>, Error> {
         require_times(from, to)?;
         let Steps { tolerance, first_step, max_steps, .. } = self.settings;
+        let first_step = first_step.unwrap_or(R::from_f32(0.01)).max(shortest_step(from));
+        let max_step = self.settings.longest();
         let (scheme, budget) = match self.method {
             Choice::Rk4(step) => {
                 self.settings.check(Some(step))?;
-                let grid = Grid::checked("the step", from, to, step.min(self.settings.longest()))?;
+                let grid = Grid::checked("the step", from, to, step.min(max_step))?;
                 (Scheme::Rk4 { to, grid }, FIXED_BUDGET)
             }
             Choice::Dop853 => {
                 self.settings.check(None)?;
-                let first_step = first_step.unwrap_or(R::from_f32(0.01)).max(shortest_step(from));
-                let max_step = self.settings.longest();
-                (
-                    Scheme::Dop853 {
-                        to,
-                        tolerances: [tolerance, self.settings.absolute()],
-                        first_step,
-                        max_step,
-                    },
-                    ADAPTIVE_BUDGET,
-                )
+                let tolerances = [tolerance, self.settings.absolute()];
+                (Scheme::Dop853 { to, tolerances, first_step, max_step }, ADAPTIVE_BUDGET)
+            }
+            Choice::Taylor(_) => {
+                self.settings.check(None)?;
+                require_series(&self.model.kernels.piece())?;
+                let (order, unit) = (order_for(tolerance), self.settings.unit());
+                let control = Control { to, order, tolerance, unit, max_step };
+                (Scheme::Taylor { control, first_step }, ADAPTIVE_BUDGET)
             }
         };
         let mut varied = Vec::new();
@@ -130,7 +132,7 @@ impl<R: Real, E: Kernels<Real = R>> Setup<'_, E> {
         Ok(Task {
             model: &self.model,
             varied,
-            method: self.method,
+            method: &self.method,
             scheme,
             from,
             to,

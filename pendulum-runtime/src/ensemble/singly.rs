@@ -14,6 +14,10 @@ impl<R: Real, E: Kernels<Real = R>> Task<'_, E> {
     #[inline(always)]
     pub fn needs_events(&self) -> bool {
         let description = self.model.description();
+        if matches!(self.method, Choice::Taylor(_)) {
+            // A series does not notice that it has passed a barrier.
+            return description.guards() > 0 || !description.barriers.is_empty();
+        }
         E::MAY_SWITCH
             && description.guards() > 0
             && (description.abrupt
@@ -23,10 +27,10 @@ impl<R: Real, E: Kernels<Real = R>> Task<'_, E> {
 
     pub fn run_singly(&self, mut batch: Batch<'_, E>) -> Vec<Failure> {
         let mut failures = Vec::new();
-        for member in
-            (0..batch.states.len()).take_while(|_| E::MAY_SWITCH && !self.panic.is_raised())
-        {
-            let outcome = match self.method {
+        for member in (0..batch.states.len()).take_while(|_| !self.panic.is_raised()) {
+            let outcome = match *self.method {
+                Choice::Taylor(ref series) => (series.run_member)(self, &mut batch, member),
+                _ if !E::MAY_SWITCH => break,
                 Choice::Rk4(step) => self.run_member(&mut batch, member, Rk4::new(step)),
                 Choice::Dop853 => self.run_member(&mut batch, member, Dop853),
             };
@@ -36,7 +40,7 @@ impl<R: Real, E: Kernels<Real = R>> Task<'_, E> {
         failures
     }
 
-    fn run_member(
+    pub(super) fn run_member(
         &self,
         batch: &mut Batch<'_, E>,
         member: usize,

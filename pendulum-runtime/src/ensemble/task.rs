@@ -16,7 +16,7 @@ pub struct Task<'a, E: Kernels> {
     pub model: &'a Instance<E>,
     /// The index of each parameter that differs between members, and its values.
     pub varied: Vec<(usize, &'a [E::Real])>,
-    pub method: Choice<E::Real>,
+    pub method: &'a Choice<E>,
     pub scheme: Scheme<E::Real>,
     pub from: E::Real,
     pub to: E::Real,

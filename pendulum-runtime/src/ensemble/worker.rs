@@ -3,13 +3,13 @@
 use super::block::{Block, gather};
 use super::kernel::accelerate;
 use super::report::Failure;
-use super::schemes::Scheme;
+use super::schemes::{Choice, Scheme};
 use super::setup::{Condition, Member};
 use super::task::{Batch, Task};
 use crate::model::{Instance, Kernels, Rows, Scope, Size};
 use crate::ode::{
-    DenseStep, Dop853, Dynamics, Engine, Integrator, Method, ModelIntegrator, Rk4, Step, explain,
-    out_of_steps, underflow,
+    DenseStep, Dop853, Dynamics, Engine, Integrator, MOST_TERMS, Method, ModelIntegrator, Rk4,
+    Step, explain, out_of_steps, underflow,
 };
 use crate::scalar::WIDTH;
 use crate::settings::Steps;
@@ -32,17 +32,22 @@ pub struct Worker<'a, 'b, E: Kernels> {
     batch: Batch<'b, E>,
     block: Block<E::Real>,
     failures: Vec<Failure>,
+    /// Room for one step's polynomial, if there is a condition to locate.
+    terms: Vec<E::Real>,
 }
 
 impl<'a, 'b, R: Real, E: Kernels<Real = R>> Worker<'a, 'b, E> {
     pub fn run(task: &'a Task<'a, E>, batch: Batch<'b, E>) -> Vec<Failure> {
         let (model, description) = (task.model, task.model.description());
-        let parameters = if description.barriers.is_empty() { &[] } else { model.parameters() };
+        let is_read = !description.barriers.is_empty() || matches!(task.method, Choice::Taylor(_));
+        let parameters = if is_read { model.parameters() } else { &[] };
         let rows = [model.constants(), parameters];
         let block = Block::new(description.size(), rows, description.time_dependent);
         let watched = task.until.is_some() || batch.observer.is_some();
         let (mut lanes, mut waiting) = ([None::<Occupant>; WIDTH], 0..batch.states.len());
-        let (mut worker, mut round) = (Self { task, batch, block, failures: Vec::new() }, 0_usize);
+        let terms = vec![R::ZERO; task.until.map_or(0, |_| MOST_TERMS * 2 * description.size())];
+        let (mut worker, mut round) =
+            (Self { task, batch, block, failures: Vec::new(), terms }, 0_usize);
         loop {
             let mut next_deadline = usize::MAX;
             worker.block.width = 0;
@@ -67,12 +72,21 @@ impl<'a, 'b, R: Real, E: Kernels<Real = R>> Worker<'a, 'b, E> {
             if worker.block.width == 0 || task.panic.is_raised() {
                 return worker.failures;
             }
-            let kernel = |block: &mut _, stage| accelerate(&model.kernels, block, stage);
             round += 1;
-            while !task.scheme.step(&mut worker.block, &kernel) && !watched && round < next_deadline
-            {
+            while !worker.step() && !watched && round < next_deadline {
                 round += 1;
             }
+        }
+    }
+
+    /// Tries one step for each member, and returns whether any has arrived or failed.
+    fn step(&mut self) -> bool {
+        let (kernels, block) = (&self.task.model.kernels, &mut self.block);
+        match (self.task.method, &self.task.scheme) {
+            (Choice::Taylor(series), Scheme::Taylor { control, .. }) => {
+                (series.step)(kernels, block, control)
+            }
+            (_, scheme) => scheme.step(block, &|block, stage| accelerate(kernels, block, stage)),
         }
     }
 
@@ -147,22 +161,21 @@ impl<'a, 'b, R: Real, E: Kernels<Real = R>> Worker<'a, 'b, E> {
 
     /// Where in the last step the condition came true, by bisection on the dense output.
     #[inline(never)]
-    fn locate(&self, member: usize, lane: usize, until: &Condition<'_, E>) -> (R, Member<E>) {
+    fn locate(&mut self, member: usize, lane: usize, until: &Condition<'_, E>) -> (R, Member<E>) {
         let (model, from, to) =
             (self.model(member), self.block.previous_t.0[lane], self.block.t.0[lane]);
         let (start, end) =
             (&gather(model.kernels.size(), &self.block.stage, lane), &self.state(lane));
         let ends = Step { from, to, start, end };
-        // Eight terms, each with the coordinates and the rates.
-        let mut room = Rows::<R, E::Size, 16>::zeros(model.kernels.size());
-        let replay = match self.task.scheme {
-            Scheme::Rk4 { .. } => <Rk4<R> as Method<R>>::Engine::<E>::replay,
-            Scheme::Dop853 { .. } => <Dop853 as Method<R>>::Engine::<E>::replay,
+        let replay = match self.task.method {
+            Choice::Rk4(_) => <Rk4<R> as Method<R>>::Engine::<E>::replay,
+            Choice::Dop853 => <Dop853 as Method<R>>::Engine::<E>::replay,
+            Choice::Taylor(series) => series.replay,
         };
-        let count = replay(&Dynamics::new(model), ends, &mut room);
+        let count = replay(&Dynamics::new(model), ends, &mut self.terms);
         self.task.locate(
             self.batch.first + member,
-            DenseStep { ends, terms: &room[..count * start.len()] },
+            DenseStep { ends, terms: &self.terms[..count * start.len()] },
             until,
         )
     }

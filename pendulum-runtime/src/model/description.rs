@@ -42,6 +42,8 @@ pub struct Description {
     pub shaping: &'static [usize],
     /// The angles that may gain whole turns without changing anything.
     pub periodic: &'static [usize],
+    /// A bit for each quantity that `Kernels::impedances` gives. Without any, implicit steps are dense.
+    pub impedances: u64,
     /// The derivation, as text.
     pub equations: &'static str,
 }
@@ -114,10 +116,12 @@ impl Description {
         Err(Error::cannot("follow the variations of the motion", reason))
     }
 
+    /// By its own name or its column's: `l1` or `l1.angle`.
     #[cfg(feature = "std")]
     pub fn coordinate_index(&self, name: &str) -> Result<usize, Error> {
         let known = self.coordinate_names;
-        let index = known.iter().position(|&known| known == name);
+        let by_column = || self.columns().take(self.size()).position(|column| column == name);
+        let index = known.iter().position(|&known| known == name).or_else(by_column);
         index.ok_or_else(|| Error::UnknownCoordinate { name: name.into(), known })
     }
 }

@@ -66,8 +66,7 @@ impl<R: Real, E: Kernels<Real = R>> Instance<E> {
     /// Fills the terms of a Taylor series, likewise.
     #[inline(never)]
     pub fn expand(&self, t: R, scale: R, terms: &mut [R], rows: &mut [R]) {
-        let expansion = Expansion { parameters: self.parameters(), t, scale, terms, rows };
-        dispatch((&self.kernels, expansion));
+        dispatch(Expanded { model: self, t, scale, terms, rows });
     }
 
     pub fn check_parameters(&self) -> Result<(), Error> {
@@ -181,11 +180,27 @@ impl<E: Kernels> Job for AtState<'_, E> {
     }
 }
 
-impl<E: Kernels> Job for (&E, Expansion<'_, E::Real>) {
+struct Expanded<'a, E: Kernels> {
+    model: &'a Instance<E>,
+    t: E::Real,
+    scale: E::Real,
+    terms: &'a mut [E::Real],
+    rows: &'a mut [E::Real],
+}
+
+impl<E: Kernels> Job for Expanded<'_, E> {
     type Output = ();
 
     #[inline(always)]
     fn run<I: Isa>(self, isa: I) {
-        self.0.expand(isa, self.1);
+        self.model.kernels.expand(Expansion {
+            parameters: Single::wrap_slice(self.model.parameters()),
+            t: Single::new(isa, self.t),
+            scale: Single::new(isa, self.scale),
+            terms: Single::wrap_slice_mut(self.terms),
+            rows: Single::wrap_slice_mut(self.rows),
+            is_cautious: false,
+            margin: &mut Single::new(isa, E::Real::ONE),
+        });
     }
 }

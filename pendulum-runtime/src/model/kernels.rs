@@ -1,7 +1,6 @@
 //! The one view of a model: its functions on slices, for any scalar.
 
-use super::{Description, Expansion, Size};
-use crate::scalar::Isa;
+use super::{Convolution, Description, Expansion, Size};
 #[cfg(feature = "std")]
 use crate::scalar::Row;
 use crate::{Real, Scalar};
@@ -60,6 +59,9 @@ pub trait Kernels: Clone + Send + Sync + 'static {
     const MAY_SWITCH: bool = true;
     const MAY_HAVE_CONTACTS: bool = true;
     const MAY_BE_DRIVEN: bool = true;
+    /// Likewise for the two kinds of matrix in an implicit step.
+    const MAY_BE_ARTICULATED: bool = true;
+    const MAY_BE_DENSE: bool = true;
     /// Whether it has `accelerate_block`. Otherwise an ensemble calls it for each SIMD register.
     const TAKES_BLOCKS: bool = false;
 
@@ -116,11 +118,13 @@ pub trait Kernels: Clone + Send + Sync + 'static {
     /// The jump in the rates. For each joint, `at.a` is an impulse if it is free, and the jump in
     /// its own rate if it is held. There is none if [`Description::bases`] is empty.
     fn response<T: Scalar>(&self, at: Arguments<'_, T>) -> impl AsRef<[T]>;
+    /// The inertia, damping and stiffness of each body and joint: see [`Description::impedances`].
+    fn impedances<T: Scalar>(&self, at: Arguments<'_, T>) -> impl AsRef<[T]>;
 
     /// How many numbers the Taylor recurrences keep for each order: 0 if there are none.
     fn taylor_row(&self) -> usize;
-    /// Runs those recurrences, with the instructions of `isa`.
-    fn expand<I: Isa>(&self, isa: I, expansion: Expansion<'_, Self::Real>);
+    /// Runs those recurrences.
+    fn expand<T: Convolution>(&self, expansion: Expansion<'_, T>);
 }
 
 /// Fills a symmetric matrix from its products with the unit vectors, for which `unit` is the room.

@@ -34,7 +34,7 @@ pub use kernels::BlockArguments;
 pub use kernels::{Arguments, Kernels, from_products};
 pub use pose::{Pose, PoseLayout};
 pub use regime::Mode;
-pub use series::{Expansion, recur};
+pub use series::{Convolution, Expansion, recur};
 pub use size::{Fixed, Rows, Size};
 pub use state::State;
 pub use sticking::Resolution;

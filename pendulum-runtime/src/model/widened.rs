@@ -1,8 +1,7 @@
 //! A model's kernels with `f64` as the float of its runs, whatever its own is.
 
-use super::{Arguments, Description, Expansion, Kernels};
+use super::{Arguments, Convolution, Description, Expansion, Kernels};
 use crate::Scalar;
-use crate::scalar::Isa;
 
 /// It has no Taylor series.
 #[derive(Clone)]
@@ -56,7 +55,7 @@ impl<E: Kernels> Kernels for Widened<E> {
 
     forward! {
         accelerations inverse_dynamics energies momenta powers pose pivots margins bounds period
-        switches contacts response hinge_forces
+        switches contacts response hinge_forces impedances
     }
 
     fn mass_matrix<T: Scalar>(&self, at: Arguments<'_, T>, matrix: &mut [T]) {
@@ -67,5 +66,5 @@ impl<E: Kernels> Kernels for Widened<E> {
         0
     }
 
-    fn expand<I: Isa>(&self, _: I, _: Expansion<'_, f64>) {}
+    fn expand<T: Convolution>(&self, _: Expansion<'_, T>) {}
 }

@@ -50,6 +50,9 @@ impl Cost {
         Self { jacobian: 6 * n / blocks, factorization, stage: 3 + 7 * n * n / (30 * n + 100) }
     }
 
+    /// Every part of an articulated step is linear in `n`, as an evaluation is.
+    const ARTICULATED: Self = Self { jacobian: 2, factorization: 3, stage: 3 };
+
     fn between(&self, before: &Statistics, after: &Statistics) -> usize {
         after.evaluations.wrapping_sub(before.evaluations) * self.stage
             + after.jacobians.wrapping_sub(before.jacobians) * self.jacobian
@@ -74,8 +77,8 @@ pub struct Switching<R: Real, S: Size> {
     trial: Option<Trial<R>>,
     /// By how many the stiff explicit steps have lately outnumbered the others.
     stiff_steps: usize,
-    /// The count of stiff steps at which it switches.
-    threshold: usize,
+    /// How many switches did not pay.
+    regrets: u32,
 }
 
 impl<R: Real, S: Size> Switching<R, S> {
@@ -83,9 +86,19 @@ impl<R: Real, S: Size> Switching<R, S> {
     pub fn new(size: S, n: usize) -> Self {
         let (explicit, implicit) = (Explicit::new(size), Implicit::new(size));
         let cost = Cost::new(n, size.get() / n);
-        // Waiting costs about as much as a wrong switch would.
-        let threshold = 15 + cost.jacobian + cost.factorization;
-        Self { explicit, implicit, cost, trial: None, stiff_steps: 0, threshold }
+        Self { explicit, implicit, cost, trial: None, stiff_steps: 0, regrets: 0 }
+    }
+
+    fn cost(&self, system: &impl SecondOrder<R>) -> &Cost {
+        if system.is_articulated() { &Cost::ARTICULATED } else { &self.cost }
+    }
+
+    /// The count of stiff steps at which it switches. Waiting costs about as much as a wrong switch would.
+    #[inline]
+    fn threshold(&self, system: &impl SecondOrder<R>) -> usize {
+        let cost = self.cost(system);
+        (15 + cost.jacobian + cost.factorization)
+            .saturating_mul(2_usize.saturating_pow(self.regrets))
     }
 
     #[inline]
@@ -110,12 +123,14 @@ impl<R: Real, S: Size> Switching<R, S> {
             }
             let rate = self.implicit.spectral_radius(system, workspace);
             let explicit = R::from_f32(12.0 / STABLE) * rate * trial.covered;
-            if explicit > R::from_usize(self.cost.between(&trial.before, &cursor.statistics)) {
+            if explicit
+                > R::from_usize(self.cost(system).between(&trial.before, &cursor.statistics))
+            {
                 self.trial = next(false);
                 return;
             }
             if trial.is_first {
-                self.threshold = self.threshold.saturating_mul(2);
+                self.regrets += 1;
             }
             self.explicit.controller = StepController::new(self.implicit.length());
             self.trial = None;
@@ -137,7 +152,9 @@ impl<R: Real, Y: SecondOrder<R>> Engine<R, Y> for Switching<R, Y::Size> {
 
     #[inline]
     fn step(&mut self, mut context: Context<'_, R, Y>, limit: R) -> Result<(), Error> {
-        if self.trial.is_some() || self.stiff_steps >= self.threshold {
+        if self.trial.is_some()
+            || self.stiff_steps > 0 && self.stiff_steps >= self.threshold(context.system)
+        {
             self.reconsider(&mut context);
         }
         let Context { system, cursor, workspace } = context;

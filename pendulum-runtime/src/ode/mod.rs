@@ -19,7 +19,7 @@ mod rk4;
 pub mod run;
 mod second_order;
 mod step_size;
-mod taylor;
+pub mod taylor;
 mod turns;
 
 pub use {auto::*, cursor::*, grid::*, integrator::*, method::*, polynomial::*};

@@ -1,13 +1,14 @@
 //! What the methods integrate: `q̈ = a(t, q, q̇)`.
 
-use crate::model::{Description, Instance, Kernels, Scope, Size};
+use super::radau::unpack;
+use crate::model::{Arguments, Description, Instance, Kernels, Scope, Size};
 use crate::{Error, Real};
 
 /// A model's equations, or those and their variations.
 ///
 /// The coordinates come in blocks of the model's size, and the first block is the model's own.
 /// Methods call it as `dyn` where they can, so that each is compiled once for all models of a size.
-pub trait SecondOrder<R> {
+pub trait SecondOrder<R: Real> {
     type Size: Size
     where
         Self: Sized;
@@ -31,8 +32,42 @@ pub trait SecondOrder<R> {
     where
         Self: Sized;
 
+    /// Whether Radau's linear systems are solved body by body, and not as dense matrices.
+    fn is_articulated(&self) -> bool {
+        false
+    }
+
+    /// Writes by how much the accelerations `a` fall short: the true ones less those, or the force
+    /// `f − M a` if it is articulated.
+    fn shortfall(&self, t: R, y: &[R], a: &[R], out: &mut [R])
+    where
+        Self: Sized,
+    {
+        acceleration_shortfall(self, t, y, a, out);
+    }
+
+    /// Writes what Radau's matrices are made from: the Jacobians, or the impedances if it is
+    /// articulated. `a` are the accelerations.
+    fn linearize(&self, t: R, y: &[R], _a: &[R], out: &mut [R])
+    where
+        Self: Sized,
+    {
+        self.jacobians(t, y, out.split_at_mut(out.len() / 2).into());
+    }
+
     /// Names the reason why the model has no answer here, if it has none.
     fn check(&self, t: R, y: &[R], scope: Scope) -> Result<(), Error>;
+}
+
+fn acceleration_shortfall<R: Real>(
+    system: &dyn SecondOrder<R>,
+    t: R,
+    y: &[R],
+    a: &[R],
+    out: &mut [R],
+) {
+    system.accelerations(t, y, out);
+    out.iter_mut().zip(a).for_each(|(out, &a)| *out -= a);
 }
 
 /// A model whose clock is offset.
@@ -85,6 +120,31 @@ impl<R: Real, E: Kernels<Real = R>> SecondOrder<R> for Dynamics<E> {
 
     fn jacobians(&self, t: R, y: &[R], matrices: [&mut [R]; 2]) {
         self.model.jacobians(self.time(t), y, matrices);
+    }
+
+    #[inline(always)]
+    fn is_articulated(&self) -> bool {
+        self.description().impedances != 0
+    }
+
+    fn shortfall(&self, t: R, y: &[R], a: &[R], out: &mut [R]) {
+        if const { E::MAY_BE_ARTICULATED } && self.is_articulated() {
+            let at = Arguments { a, ..self.model.at(self.time(t), y) };
+            let missing = self.model.kernels.inverse_dynamics(at);
+            let sign = if self.is_past_limit(t, y) { R::from_f32(f32::NAN) } else { -R::ONE };
+            out.iter_mut().zip(missing.as_ref()).for_each(|(out, &force)| *out = sign * force);
+        } else {
+            acceleration_shortfall(self, t, y, a, out);
+        }
+    }
+
+    fn linearize(&self, t: R, y: &[R], a: &[R], out: &mut [R]) {
+        if const { E::MAY_BE_ARTICULATED } && self.is_articulated() {
+            let at = Arguments { a, ..self.model.at(self.time(t), y) };
+            unpack(self.description().impedances, self.model.kernels.impedances(at).as_ref(), out);
+        } else if const { E::MAY_BE_DENSE } {
+            self.jacobians(t, y, out.split_at_mut(out.len() / 2).into());
+        }
     }
 
     #[inline(never)]

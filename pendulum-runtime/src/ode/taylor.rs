@@ -7,11 +7,11 @@
 use super::dop853::Explicit;
 use super::{
     Context, Dynamics, Engine, MOST_TERMS, Method, Piecewise, SecondOrder, StepController,
-    evaluate, first_step, shortest_step, step_end, underflow,
+    first_step, shortest_step, step_end, underflow,
 };
 use crate::model::{Kernels, Rows, Size};
 use crate::numerics::{all_finite, largest};
-use crate::{Error, Real};
+use crate::{Error, Real, Scalar};
 
 /// A Taylor series whose order, up to 24, follows the tolerance. The model needs `taylor: true`,
 /// which also makes this its default method.
@@ -24,6 +24,8 @@ pub struct Taylor;
 const TERMS: usize = MOST_TERMS;
 /// A series whose last terms vanish sets no bound on the step, but this does.
 const MOST_GROWTH: f32 = 8.0;
+/// Terms may overflow only because the scale was far too long, so it is tried this much shorter.
+pub const AFTER_OVERFLOW: f32 = 1e-3;
 
 impl<R: Real> Method<R> for Taylor {
     type Engine<E: Kernels<Real = R>> = Series<R, E::Size>;
@@ -70,35 +72,50 @@ enum Turn {
 }
 
 /// Steps grow as `tolerance^(1/order)`, and their cost a little faster than the order.
-fn order_for<R: Real>(tolerance: R) -> usize {
+pub fn order_for<R: Real>(tolerance: R) -> usize {
     let wanted = R::from_f32(-0.7) * tolerance.ln() + R::from_f32(2.0);
     (6..TERMS).find(|&order| R::from_usize(order) >= wanted).unwrap_or(TERMS - 1)
 }
 
-impl<R: Real, S: Size> Series<R, S> {
-    /// The state after the share `theta` of `scale`, and what its rounding drops.
-    fn sum(&self, size: S, theta: R) -> [Rows<R, S, 2>; 2] {
-        let (mut end, mut roundoff, width) = (Rows::zeros(size), Rows::zeros(size), 2 * size.get());
-        evaluate(&self.terms[width..(self.order + 1) * width], theta, &mut end);
+/// Writes the state after the share `theta` of the series' scale. `roundoff` is what rounding
+/// dropped from the start, and then from the end (Kahan).
+#[inline(always)]
+pub fn sum<T: Scalar>(terms: &[T], theta: T, end: &mut [T], roundoff: &mut [T]) {
+    let width = end.len();
+    let (lower, highest) = terms.split_at(terms.len() - width);
+    end.copy_from_slice(highest);
+    for term in lower[width..].chunks_exact(width).rev() {
         for i in 0..width {
-            let (start, change) = (self.terms[i], end[i] * theta + self.roundoff[i]);
-            (end[i], roundoff[i]) = (start + change, change - ((start + change) - start));
+            end[i] = end[i].mul_add(theta, term[i]);
         }
-        [end, roundoff]
     }
+    for i in 0..width {
+        let (start, change) = (terms[i], end[i].mul_add(theta, roundoff[i]));
+        (end[i], roundoff[i]) = (start + change, change - ((start + change) - start));
+    }
+}
 
-    /// The share of `scale` over which the last two terms stay within the tolerance. One term
-    /// alone may vanish by symmetry.
-    fn reach(&self, unit: R) -> R {
-        let rate = |order: usize| {
-            let [q, v, start] = [2 * order, 2 * order + 1, 1].map(|row| self.terms.row(row));
-            let sizes =
-                (0..q.len()).map(|i| (q[i].abs() / unit).max(v[i].abs() / (unit + start[i].abs())));
-            (largest(sizes) / self.tolerance).ln() / R::from_usize(order)
-        };
-        (R::from_f32(0.9) * (-rate(self.order).max(rate(self.order - 1))).exp())
-            .min(R::from_f32(MOST_GROWTH))
+/// The share of the scale over which the last two terms stay within the tolerance. One term alone
+/// may vanish by symmetry. There are `n` coordinates.
+#[inline(always)]
+pub fn reach<T: Scalar>(terms: &[T], n: usize, tolerance: T, unit: T) -> T {
+    let order = terms.len() / (2 * n) - 1;
+    let mut rates = [unit.constant_f32(0.0); 2];
+    for (k, rate) in rates.iter_mut().enumerate() {
+        let term = &terms[2 * n * (order - k)..][..2 * n];
+        for i in 0..n {
+            let of_rate = term[n + i].abs() / (unit + terms[n + i].abs());
+            *rate = rate.greater(term[i].abs() / unit).greater(of_rate);
+        }
+        *rate = (*rate / tolerance).ln() / unit.splat(T::Real::from_usize(order - k));
     }
+    (unit.constant_f32(0.9) * (-rates[0].max(rates[1])).exp()).min(unit.constant_f32(MOST_GROWTH))
+}
+
+/// Fails for a model that has no recurrences.
+pub fn require_series(kernels: &impl Kernels) -> Result<(), Error> {
+    let refusal = || Error::cannot("use the Taylor method", "the model needs `taylor: true`");
+    (kernels.taylor_row() > 0).then_some(()).ok_or_else(refusal)
 }
 
 impl<R: Real, E: Kernels<Real = R>> Engine<R, Dynamics<E>> for Series<R, E::Size> {
@@ -111,9 +128,7 @@ impl<R: Real, E: Kernels<Real = R>> Engine<R, Dynamics<E>> for Series<R, E::Size
 
     fn step(&mut self, context: Context<'_, R, Dynamics<E>>, limit: R) -> Result<(), Error> {
         let Context { system, cursor, workspace } = context;
-        if Self::workspace(system) == 0 {
-            return Err(Error::cannot("use the Taylor method", "the model needs `taylor: true`"));
-        }
+        require_series(&system.model.kernels)?;
         let rows = workspace.take(Self::workspace(system))?;
         let (t, settings, size, width) =
             (cursor.t, cursor.settings, cursor.size, cursor.state.len());
@@ -136,12 +151,13 @@ impl<R: Real, E: Kernels<Real = R>> Engine<R, Dynamics<E>> for Series<R, E::Size
             let terms = &mut self.terms[..(self.order + 1) * width];
             system.model.expand(system.time(t), self.scale, terms, rows);
             cursor.evaluated(self.order);
-            let length = (self.scale * self.reach(settings.unit())).min(settings.longest());
+            let length = (self.scale * reach(terms, size.get(), self.tolerance, settings.unit()))
+                .min(settings.longest());
             let end = step_end(t, length, limit);
-            let [state, roundoff] = self.sum(size, (end - t) / self.scale);
+            let (mut state, mut roundoff) = (Rows::<R, _, 2>::zeros(size), self.roundoff.clone());
+            sum(terms, (end - t) / self.scale, &mut state, &mut roundoff);
             if !all_finite(&state) {
-                // The terms may have overflowed only because the scale was far too long.
-                self.scale *= R::from_f32(1e-3);
+                self.scale *= R::from_f32(AFTER_OVERFLOW);
             } else if length < shortest_step(t) || system.is_past_limit(end, &state) {
                 break;
             } else {

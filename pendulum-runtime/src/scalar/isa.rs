@@ -41,9 +41,18 @@ fn run_on<I: Isa, J: Job>(isa: I, job: J) -> J::Output {
 
 #[cfg(all(target_feature = "sse2", target_feature = "fxsr"))]
 mod chosen {
-    use fearless_simd::{Avx2, Level, Sse2};
+    use fearless_simd::{Avx2, Avx512, Level, Sse2};
 
     use super::{Isa, Job, run_on};
+
+    impl Isa for Avx512 {
+        const FUSED: bool = true;
+
+        #[inline(always)]
+        fn find() -> Option<Self> {
+            Level::baseline().as_avx512().or_else(|| Level::try_detect()?.as_avx512())
+        }
+    }
 
     impl Isa for Avx2 {
         const FUSED: bool = true;
@@ -66,14 +75,23 @@ mod chosen {
         }
     }
 
-    /// Runs `job` with the best instructions that this processor has.
+    /// Runs `job` with the best instructions that this processor has, up to AVX2.
     #[inline(always)]
     pub fn dispatch<J: Job>(job: J) -> J::Output {
-        match Avx2::find() {
-            #[cfg(any(test, feature = "_testing"))]
-            _ if super::BASELINE_ONLY.get() => run_on(Sse2::proof(), job),
+        match Avx2::find().filter(|_| super::allows(256)) {
             Some(avx2) => run_on(avx2, job),
             None => run_on(Sse2::proof(), job),
+        }
+    }
+
+    /// Also takes AVX-512. That compiles the job once more, and pays only where each lane is a
+    /// pendulum. Taylor rows are padded for the narrower registers alone.
+    #[cfg(feature = "std")]
+    #[inline(always)]
+    pub fn dispatch_widest<J: Job>(job: J) -> J::Output {
+        match Avx512::find().filter(|_| super::allows(512)) {
+            Some(avx512) => run_on(avx512, job),
+            None => dispatch(job),
         }
     }
 }
@@ -150,16 +168,37 @@ mod chosen {
 }
 
 pub use chosen::dispatch;
+#[cfg(all(feature = "std", not(all(target_feature = "sse2", target_feature = "fxsr"))))]
+pub use chosen::dispatch as dispatch_widest;
+#[cfg(all(feature = "std", target_feature = "sse2", target_feature = "fxsr"))]
+pub use chosen::dispatch_widest;
 
 #[cfg(any(test, feature = "_testing"))]
-std::thread_local!(static BASELINE_ONLY: core::cell::Cell<bool> = const { core::cell::Cell::new(false) });
+std::thread_local!(static MOST_BITS: core::cell::Cell<usize> = const { core::cell::Cell::new(usize::MAX) });
 
-/// Runs a test with the best instructions, and again with those that every such processor has.
-/// The choice holds for this thread alone.
+/// Whether registers of so many bits may be used. Only a test or a benchmark forbids any.
+#[cfg(all(target_feature = "sse2", target_feature = "fxsr"))]
+#[inline(always)]
+fn allows(bits: usize) -> bool {
+    #[cfg(any(test, feature = "_testing"))]
+    let most = MOST_BITS.get();
+    #[cfg(not(any(test, feature = "_testing")))]
+    let most = usize::MAX;
+    bits <= most
+}
+
+/// Does `work` with no register wider than `bits`. The limit holds for this thread alone.
+#[cfg(any(test, feature = "_testing"))]
+pub fn with_registers_of<Output>(bits: usize, work: impl FnOnce() -> Output) -> Output {
+    let before = MOST_BITS.replace(bits);
+    let output = work();
+    MOST_BITS.set(before);
+    output
+}
+
+/// Runs a test with the instructions that every such processor has, and again with the best.
 #[cfg(any(test, feature = "_testing"))]
 pub fn with_each_instruction_set(mut test: impl FnMut()) {
-    for baseline_only in [true, false] {
-        BASELINE_ONLY.set(baseline_only);
-        test();
-    }
+    with_registers_of(128, &mut test);
+    test();
 }

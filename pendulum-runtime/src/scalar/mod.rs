@@ -22,9 +22,11 @@ pub use float::Real;
 #[cfg(feature = "analysis")]
 pub(crate) use gradient::Gradient;
 pub(crate) use interval::Interval;
-#[cfg(any(test, feature = "_testing"))]
-pub use isa::with_each_instruction_set;
+#[cfg(feature = "std")]
+pub use isa::dispatch_widest;
 pub use isa::{Isa, Job, dispatch};
+#[cfg(any(test, feature = "_testing"))]
+pub use isa::{with_each_instruction_set, with_registers_of};
 pub use lanes::Lanes;
 #[cfg(feature = "std")]
 pub use row::{Register, Row, WIDTH};

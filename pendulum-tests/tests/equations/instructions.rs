@@ -2,7 +2,8 @@
 
 use std::f64::consts::PI;
 
-use pendulum_runtime::__private::with_each_instruction_set;
+use pendulum_runtime::__private::{with_each_instruction_set, with_registers_of};
+use pendulum_runtime::ensemble::EnsembleMethod;
 use pendulum_runtime::prelude::*;
 
 use crate::{assert_close, uneven_state};
@@ -14,19 +15,36 @@ const UPRIGHT: State<f64, 3> = State::new([PI; 3], [-0.1, 0.0, 0.1]);
 const FALLEN: [f64; 3] = [1.905_942_871_049, 4.336_652_970_986, 4.591_717_002_696];
 
 #[test]
-fn runs_and_ensembles_follow_the_reference() {
+fn runs_follow_the_reference() {
     let model = Pendulum::default();
     with_each_instruction_set(|| {
         let run = || model.simulate(UPRIGHT, 0.0, 1.0).tolerance(1e-13);
         assert_close("Taylor", &run().run().unwrap().last().q, &FALLEN, 1e-11);
         assert_close("Dop853", &run().method(Dop853).run().unwrap().last().q, &FALLEN, 1e-11);
-        let (mut adaptive, mut fixed) = ([UPRIGHT; 9], [UPRIGHT; 9]);
-        model.ensemble(&mut adaptive).tolerance(1e-13).threads(1).advance(0.0, 1.0).unwrap();
-        model.ensemble(&mut fixed).method(Rk4::new(1e-4)).threads(1).advance(0.0, 1.0).unwrap();
-        for state in adaptive.iter().chain(&fixed) {
-            assert_close("ensemble", &state.q, &FALLEN, 1e-11);
-        }
     });
+}
+
+/// More members than a register of any width holds, and no multiple of that.
+fn ensemble_ends(bits: usize, method: impl EnsembleMethod<f64>) -> [State<f64, 3>; 19] {
+    let (model, mut states) = (Pendulum::default(), [UPRIGHT; 19]);
+    let ensemble = model.ensemble(&mut states).method(method).tolerance(1e-13).threads(1);
+    with_registers_of(bits, || ensemble.advance(0.0, 1.0)).unwrap();
+    states
+}
+
+#[test]
+fn ensembles_follow_the_reference_and_avx512_changes_no_bit() {
+    let ends = [128, 256, 512].map(|bits| {
+        [
+            ensemble_ends(bits, Dop853),
+            ensemble_ends(bits, Taylor),
+            ensemble_ends(bits, Rk4::new(1e-4)),
+        ]
+    });
+    for state in ends.as_flattened().as_flattened() {
+        assert_close("ensemble", &state.q, &FALLEN, 1e-11);
+    }
+    assert_eq!(ends[1], ends[2]);
 }
 
 /// Without fused multiply-adds a chaotic run rounds otherwise, which shows that the choice works.

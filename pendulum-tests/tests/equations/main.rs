@@ -16,27 +16,11 @@ mod reference;
 mod scalars;
 mod serde;
 mod taylor;
-mod twins;
 
-/// Every file in `models/`. They are public, so that the lints on documentation apply.
-pub mod models {
-    include!(concat!(env!("OUT_DIR"), "/models.rs"));
-}
+#[path = "../support/mod.rs"]
+pub mod support;
 
-/// Compares to within `tolerance`, relative to the largest expected entry.
-#[track_caller]
-fn assert_close(what: &str, found: &[f64], expected: &[f64], tolerance: f64) {
-    assert_eq!(found.len(), expected.len(), "{what}");
-    let scale = expected.iter().fold(0.0_f64, |largest, x| largest.max(x.abs()));
-    let is_close = found.iter().zip(expected).all(|(a, b)| (a - b).abs() <= tolerance * scale);
-    assert!(is_close, "{what}: found {found:?}, expected {expected:?}");
-}
-
-/// A state of any size in which no two numbers are alike.
-fn uneven_state<const N: usize>() -> pendulum_runtime::State<f64, N> {
-    let spread = |offset: f64| std::array::from_fn(|i| 0.6 * (offset + 2.4 * i as f64).sin());
-    pendulum_runtime::State::new(spread(1.0), spread(2.0))
-}
+use support::{assert_close, models, uneven_state};
 
 /// Calls the generic function `$check` with the default of each model in `models/`.
 macro_rules! for_each_model {

@@ -150,13 +150,14 @@ impl Writer {
     /// Returns the trait's items, and adds the free functions that they call to `helpers`.
     fn taylor(&self, series: &Series, helpers: &mut Vec<String>) -> String {
         let mut row = 0;
-        let mut call = |Recurrence { start, next }: &Recurrence| {
+        let mut call = |Recurrence { start, next, factors }: &Recurrence| {
             row = row.max(next.length());
             helpers.extend([start, next].map(|function| self.function(INLINE, function, false)));
             let (start, next) = (start.name, next.name);
             format!(
                 "expander.expand(
                     parameters,
+                    &{factors:?},
                     {INLINE}|parameters, t, q, rates| {start}(parameters, t, q, rates),
                     {INLINE}|base, t, q, rates, histories| {next}(base, t, q, rates, histories),
                 );"
@@ -168,7 +169,8 @@ impl Writer {
             helpers.push(self.function(INLINE, margin, false));
             block = format!(
                 "let [margin] = {}(parameters, like);
-                if runtime::is_positive(margin) {{ {block} }} else {{ like.outlined({INLINE} || {{ {fallback} }}); }}",
+                let mut expander = expander;
+                if expander.accepts(margin) {{ {block} }} else {{ like.outlined({INLINE} || {{ {fallback} }}); }}",
                 margin.name
             );
         }
@@ -185,7 +187,7 @@ impl Writer {
 /// The table of names and shapes that the runtime reads.
 fn description(description: &Description) -> String {
     let Description { name, sprung_cart, zero_up, time_dependent, conservative, .. } = description;
-    let Description { kinked, bounds, barriers, pose, .. } = description;
+    let Description { kinked, bounds, barriers, pose, impedances, .. } = description;
     let Description { switches, contacts, bases, abrupt, driven, shaping, periodic, .. } =
         description;
     let bound =
@@ -201,7 +203,7 @@ fn description(description: &Description) -> String {
             conservative: {conservative}, kinked: {kinked}, bounds: &[{}], barriers: &{barriers:?}, pose: {pose:?},
             switches: &{switches:?}, contacts: &{contacts:?}, bases: &{bases:?}, abrupt: {abrupt},
             driven: {driven}, shaping: &{shaping:?}, periodic: &{periodic:?},
-            equations: DERIVATION,
+            impedances: {impedances}, equations: DERIVATION,
         }}",
         description.coordinate_names(),
         description.coordinates.iter().map(|coordinate| coordinate.kind).collect::<Vec<_>>(),

@@ -4,13 +4,18 @@
 //! three stages and order 5. This has five stages and order 9, and its Jacobians come from
 //! automatic differentiation, never from finite differences.
 
-mod linear;
+mod articulated;
+mod complex;
+mod dense;
+mod matrices;
 mod solver;
 mod tableau;
 
 use core::any::Any;
 
-use self::solver::{Jacobians, Memory, Solver};
+pub use self::articulated::unpack;
+use self::matrices::Matrices;
+use self::solver::{Memory, Model, Solver, VECTORS};
 use self::tableau::{MODES, STAGES};
 use super::dop853::initial_step;
 use super::{Context, Engine, Method, SecondOrder, Statistics, underflow};
@@ -21,7 +26,8 @@ use crate::{Error, Real};
 /// The implicit Radau IIA method of order 9: adaptive, L-stable, and with exact Jacobians.
 ///
 /// Its steps follow the motion however stiff the springs and dampers are, as in a fine rope.
-/// Its dense output has degree 5. A step costs in proportion to N³ for N coordinates.
+/// Its dense output has degree 5. A step costs in proportion to N³ for N coordinates, or only to N
+/// in a long model whose loads each act on one link or joint.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Radau;
 
@@ -33,7 +39,7 @@ impl<R: Real> Method<R> for Radau {
     }
 }
 
-type Advance<R> = fn(&mut Solver<'_, R>, &Jacobians<'_, R>, [R; 2], &Steps<R>) -> Result<R, R>;
+type Advance<R> = fn(&mut Solver<'_, R>, &Model<'_, R>, [R; 2], &Steps<R>) -> Result<R, R>;
 
 /// The solver's entry points. Every default run needs them, so this crate compiles them for both
 /// floats, which spares each program that uses it the time.
@@ -45,7 +51,7 @@ struct EntryPoints<R> {
 #[allow(clippy::redundant_closure_for_method_calls, reason = "a method's path fixes the lifetime")]
 impl<R: Real> EntryPoints<R> {
     const NEW: Self = Self {
-        step: |solver, jacobians, [t, limit], settings| solver.step(jacobians, t, limit, settings),
+        step: |solver, model, [t, limit], settings| solver.step(model, t, limit, settings),
         spectral_radius: |solver| solver.spectral_radius(),
     };
 
@@ -99,8 +105,7 @@ impl<R: Real, Y: SecondOrder<R>> Engine<R, Y> for Implicit<R, Y::Size> {
 
     /// The matrices are those of one block, and the vectors span all coordinates.
     fn workspace(system: &Y) -> usize {
-        let block = system.description().size();
-        super::workspace_len(block) + 48 * (system.size().get() - block)
+        Matrices::length(system) + VECTORS * system.size().get()
     }
 
     #[inline(never)]
@@ -118,9 +123,12 @@ impl<R: Real, Y: SecondOrder<R>> Engine<R, Y> for Implicit<R, Y::Size> {
         let mut statistics = cursor.statistics;
         let mut solver = self.solver(system, &mut statistics, workspace);
         solver.y.copy_from_slice(&cursor.state);
-        let jacobians = |t, y: &[R], matrices: [&mut [R]; 2]| system.jacobians(t, y, matrices);
+        let model = Model {
+            shortfall: &|t, y, a, out| system.shortfall(t, y, a, out),
+            linearize: &|t, y, a, out| system.linearize(t, y, a, out),
+        };
         let end =
-            (EntryPoints::get().step)(&mut solver, &jacobians, [cursor.t, limit], &cursor.settings);
+            (EntryPoints::get().step)(&mut solver, &model, [cursor.t, limit], &cursor.settings);
         let Solver { y, .. } = solver;
         cursor.statistics = *solver.statistics;
         cursor.accept(end.map_err(|step| underflow(step, cursor.t))?, y);

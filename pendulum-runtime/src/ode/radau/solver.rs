@@ -7,20 +7,36 @@
 //! the next step's length follows the last error with no prediction from the one before, and the
 //! factorised matrices are reused for any step within 10% of their own.
 
-use super::linear::Shifted;
-use super::tableau::{
-    BUTCHER_INVERSE, EIGENVALUES, FROM_MODES, INTO_MODES, MODES, NODES, POWERS, STAGES,
-};
+use super::matrices::Matrices;
+use super::tableau::{BUTCHER_INVERSE, FROM_MODES, INTO_MODES, MODES, NODES, POWERS, STAGES};
 use crate::Real;
+use crate::numerics::all_finite;
 use crate::numerics::coefficient::Coefficient;
-use crate::numerics::{all_finite, dot, largest};
 use crate::ode::{SecondOrder, Statistics, shortest_step, step_end};
 use crate::settings::Steps;
 
 const MOST_ITERATIONS: usize = 10;
 
-/// [`SecondOrder::jacobians`], which a `dyn` leaves out so that explicit methods do not compile it.
-pub type Jacobians<'a, R> = dyn Fn(R, &[R], [&mut [R]; 2]) + 'a;
+/// The room for the vectors, for each coordinate, as `workspace_len` counts it.
+pub const VECTORS: usize = 48;
+
+/// From the time, a state and accelerations.
+type Function<'a, R> = &'a dyn Fn(R, &[R], &[R], &mut [R]);
+
+/// What a `dyn` [`SecondOrder`] leaves out, so that explicit methods do not compile it.
+pub struct Model<'a, R> {
+    pub shortfall: Function<'a, R>,
+    pub linearize: Function<'a, R>,
+}
+
+impl<R: Real> Model<'_, R> {
+    /// Writes by how much the rates and accelerations in `slope` fall short of those at `y`.
+    fn defect(&self, t: R, y: &[R], slope: &[R], out: &mut [R]) {
+        let n = y.len() / 2;
+        (0..n).for_each(|i| out[i] = y[n + i] - slope[i]);
+        (self.shortfall)(t, y, &slope[n..], &mut out[n..]);
+    }
+}
 
 /// What lasts from step to step, besides the workspace.
 #[derive(Clone, Copy, Debug, Default)]
@@ -45,12 +61,9 @@ pub struct Solver<'a, R> {
     system: &'a dyn SecondOrder<R>,
     memory: &'a mut Memory<R>,
     pub statistics: &'a mut Statistics,
-    pivots: &'a mut [usize],
-    /// The coordinates of the system, and of one block.
+    /// The coordinates of the system.
     n: usize,
-    block: usize,
-    jacobians: &'a mut [R],
-    matrices: &'a mut [R],
+    matrices: Matrices<'a, R>,
     /// The state, and after a step the new one.
     pub y: &'a mut [R],
     /// The last step's coefficients of θ¹ to θ⁵.
@@ -62,13 +75,6 @@ pub struct Solver<'a, R> {
     weights: &'a mut [R],
     point: &'a mut [R],
     mode: &'a mut [R],
-}
-
-/// Writes the rates and then the accelerations.
-fn slope<R: Real>(system: &dyn SecondOrder<R>, t: R, y: &[R], out: &mut [R]) {
-    let (rates, accelerations) = out.split_at_mut(y.len() / 2);
-    rates.copy_from_slice(&y[rates.len()..]);
-    system.accelerations(t, y, accelerations);
 }
 
 /// Adds `Σ factor · weights[i] · vectors[i]` to `sum`.
@@ -94,9 +100,10 @@ impl<'a, R: Real> Solver<'a, R> {
         memory: &'a mut Memory<R>,
         statistics: &'a mut Statistics,
         pivots: &'a mut [usize],
-        mut workspace: &'a mut [R],
+        workspace: &'a mut [R],
     ) -> Self {
-        let (n, block) = (pivots.len() / MODES, system.description().size());
+        let n = pivots.len() / MODES;
+        let (share, mut workspace) = workspace.split_at_mut(Matrices::length(system));
         let mut take = |len: usize| {
             let taken;
             (taken, workspace) = core::mem::take(&mut workspace).split_at_mut(2 * len);
@@ -106,11 +113,8 @@ impl<'a, R: Real> Solver<'a, R> {
             system,
             memory,
             statistics,
-            pivots,
             n,
-            block,
-            jacobians: take(block * block),
-            matrices: take(MODES * block * block),
+            matrices: Matrices::new(system, share, pivots),
             y: take(n),
             powers: take(STAGES * n),
             z: take(STAGES * n),
@@ -125,7 +129,7 @@ impl<'a, R: Real> Solver<'a, R> {
     /// Takes a step from `t`, and returns its end, or else the length at which it gave up.
     pub fn step(
         &mut self,
-        jacobians: &Jacobians<'_, R>,
+        model: &Model<'_, R>,
         t: R,
         limit: R,
         settings: &Steps<R>,
@@ -138,10 +142,14 @@ impl<'a, R: Real> Solver<'a, R> {
             let relative = if i < self.n { n(16.0) * R::EPSILON } else { tolerance };
             *weight = R::ONE / (absolute + relative * y.abs());
         }
-        slope(self.system, t, self.y, self.slope);
-        Statistics::count(&mut self.statistics.evaluations, 1);
         let (mut jacobians_are_new, mut rejected) = (false, false);
         loop {
+            let is_held_back = self.memory.length > self.matrices.longest_step();
+            if !self.memory.has_jacobians || is_held_back && !jacobians_are_new {
+                self.update_jacobians(model, t);
+                jacobians_are_new = true;
+            }
+            self.memory.length = self.memory.length.min(self.matrices.longest_step());
             let length = self.memory.length.min(settings.longest());
             if length < shortest_step(t) {
                 *self.memory = Memory::default();
@@ -149,18 +157,14 @@ impl<'a, R: Real> Solver<'a, R> {
             }
             let to = step_end(t, length, limit);
             let h = to - t;
-            if !self.memory.has_jacobians {
-                self.update_jacobians(jacobians, t);
-                jacobians_are_new = true;
-            }
             // The matrices only steer the iteration, so those of a similar step will do.
             if (self.memory.factorized_step / h - R::ONE).abs() > n(0.1) {
                 self.factorize(h);
             }
             self.predict(h);
             let goal = (n(16.0) * R::EPSILON / tolerance).max(n(1e-3));
-            if let Some(iterations) = self.iterate(t, h, goal) {
-                let error = self.error(t, h, rejected || self.memory.last_step == R::ZERO);
+            if let Some(iterations) = self.iterate(model, t, h, goal) {
+                let error = self.error(model, t, h, rejected || self.memory.last_step == R::ZERO);
                 // The estimate grows as h⁶, and its square as h¹².
                 let root = error.powf(n(1.0 / 12.0)).min(n(4.0)).max(n(0.1));
                 let safety = if iterations > 6 { n(0.65) } else { n(0.85) };
@@ -198,39 +202,27 @@ impl<'a, R: Real> Solver<'a, R> {
         }
     }
 
-    fn update_jacobians(&mut self, jacobians: &Jacobians<'_, R>, t: R) {
-        jacobians(t, self.y, self.jacobians.split_at_mut(self.block * self.block).into());
+    fn update_jacobians(&mut self, model: &Model<'_, R>, t: R) {
+        let a = &mut self.slope[..self.n];
+        if self.matrices.are_articulated() {
+            self.system.accelerations(t, self.y, a);
+            Statistics::count(&mut self.statistics.evaluations, 1);
+        }
+        (model.linearize)(t, self.y, a, self.matrices.slopes);
         // An infinite slope, as of `sqrt` at 0, would stop a step that needs no slope at all.
-        self.jacobians.iter_mut().filter(|x| !x.is_finite()).for_each(|x| *x = R::ZERO);
+        self.matrices.slopes.iter_mut().filter(|x| !x.is_finite()).for_each(|x| *x = R::ZERO);
         (self.memory.has_jacobians, self.memory.factorized_step) = (true, R::ZERO);
         Statistics::count(&mut self.statistics.jacobians, 1);
     }
 
-    /// A mode's matrix, and the vector that it solves for.
-    fn shifted(&mut self, mode: usize) -> (Shifted<'_, R>, &mut [R]) {
-        let n = self.block;
-        let matrix = Shifted {
-            shift: EIGENVALUES[mode].map(|part| part.get::<R>() / self.memory.factorized_step),
-            jacobians: self.jacobians,
-            rows: &mut self.matrices[mode * 2 * n * n..][..2 * n * n],
-            pivots: &mut self.pivots[mode * n..][..n],
-        };
-        (matrix, self.mode)
-    }
-
     fn factorize(&mut self, h: R) {
         self.memory.factorized_step = h;
-        (0..MODES).for_each(|mode| self.shifted(mode).0.factorize());
+        self.matrices.factorize(h);
         Statistics::count(&mut self.statistics.factorizations, MODES);
     }
 
     fn solve(&mut self, mode: usize) {
-        let (n, block) = (self.n, self.block);
-        let (matrix, vector) = self.shifted(mode);
-        for first in (0..n).step_by(block) {
-            let mut parts = vector.chunks_exact_mut(n).map(|part| &mut part[first..][..block]);
-            matrix.solve(core::array::from_fn(|_| parts.next().unwrap_or_default()));
-        }
+        self.matrices.solve(mode, self.memory.factorized_step, self.mode);
     }
 
     /// Starts `z` on the last step's polynomial, unless that would reach too far beyond it.
@@ -250,14 +242,15 @@ impl<'a, R: Real> Solver<'a, R> {
     }
 
     /// Improves `z` until it is within `goal` tolerances, and returns the number of iterations.
-    fn iterate(&mut self, t: R, h: R, goal: R) -> Option<usize> {
+    fn iterate(&mut self, model: &Model<'_, R>, t: R, h: R, goal: R) -> Option<usize> {
         let (size, mut previous) = (2 * self.n, R::ZERO);
         for iteration in 1..=MOST_ITERATIONS {
             for (stage, residual) in self.residuals.chunks_exact_mut(size).enumerate() {
                 self.point.copy_from_slice(self.y);
                 add(self.point, R::ONE, &self.z[stage * size..]);
-                slope(self.system, t + h * NODES[stage].get::<R>(), self.point, residual);
-                add_rows(residual, -R::ONE / h, &BUTCHER_INVERSE[stage], self.z);
+                self.slope.fill(R::ZERO);
+                add_rows(self.slope, R::ONE / h, &BUTCHER_INVERSE[stage], self.z);
+                model.defect(t + h * NODES[stage].get::<R>(), self.point, self.slope, residual);
             }
             Statistics::count(&mut self.statistics.evaluations, STAGES);
             if !all_finite(self.residuals) {
@@ -299,49 +292,30 @@ impl<'a, R: Real> Solver<'a, R> {
 
     /// The squared error in tolerances: the polynomial's defect at θ = 0, with its stiff part
     /// damped by the real mode's matrix. After a jolt a second pass damps it fully.
-    fn error(&mut self, t: R, h: R, first_or_rejected: bool) -> R {
+    fn error(&mut self, model: &Model<'_, R>, t: R, h: R, first_or_rejected: bool) -> R {
         let size = 2 * self.n;
+        self.slope.fill(R::ZERO);
+        add_rows(self.slope, R::ONE / h, &POWERS[0], self.z);
+        self.point.copy_from_slice(self.y);
         let filtered = |solver: &mut Self| {
+            model.defect(t, solver.point, solver.slope, &mut solver.mode[..size]);
+            Statistics::count(&mut solver.statistics.evaluations, 1);
             solver.mode[size..].fill(R::ZERO);
-            add_rows(&mut solver.mode[..size], -R::ONE / h, &POWERS[0], solver.z);
             solver.solve(0);
             mean_square(solver.mode, solver.weights)
         };
-        self.mode[..size].copy_from_slice(self.slope);
         let error = filtered(self);
         if error < R::ONE || !first_or_rejected {
             return error;
         }
-        self.point.copy_from_slice(self.y);
         add(self.point, R::ONE, self.mode);
-        slope(self.system, t, self.point, &mut self.mode[..size]);
-        Statistics::count(&mut self.statistics.evaluations, 1);
         filtered(self)
     }
 
-    /// The largest magnitude among the eigenvalues of the last Jacobian, by power iteration.
     pub fn spectral_radius(&mut self) -> R {
-        const ROUNDS: usize = 12;
-        let n = self.block;
-        let ((by_q, by_v), point) = (self.jacobians.split_at(n * n), &mut self.point[..2 * n]);
-        for (i, x) in point.iter_mut().enumerate() {
-            *x = R::from_usize(i * 7 % 11) - R::from_f32(4.5);
+        if self.matrices.are_articulated() {
+            self.memory.factorized_step = R::ZERO;
         }
-        let mut logarithm = R::ZERO;
-        for round in 0..2 * ROUNDS {
-            let (q, v) = point.split_at_mut(n);
-            for i in 0..n {
-                self.mode[i] = dot(&by_q[i * n..][..n], q) + dot(&by_v[i * n..][..n], v);
-            }
-            q.copy_from_slice(v);
-            v.copy_from_slice(&self.mode[..n]);
-            let growth = largest(point.iter().copied());
-            if growth == R::ZERO {
-                return growth;
-            }
-            point.iter_mut().for_each(|x| *x /= growth);
-            logarithm += if round < ROUNDS { R::ZERO } else { growth.ln() };
-        }
-        (logarithm / R::from_usize(ROUNDS)).exp()
+        self.matrices.spectral_radius(self.mode)
     }
 }

@@ -5,6 +5,7 @@ use std::f64::consts::TAU;
 use pendulum_codegen::ModelFile;
 use pendulum_loaded::Evaluated;
 use pendulum_runtime::__evaluate::{Action, EnsembleSetup, Instance, Plan, Runner, Steps};
+use pendulum_runtime::ensemble::EnsembleMethod;
 use pendulum_runtime::integrate::Method;
 use pendulum_runtime::prelude::*;
 
@@ -64,16 +65,16 @@ impl<M> Twins<M> {
         );
     }
 
-    fn same_ensemble<const N: usize>(&self)
+    fn same_ensemble<const N: usize>(&self, method: impl EnsembleMethod<f64>)
     where
         M: Model<N, Real = f64>,
     {
         let mut states = [uneven_state::<N>(), State::new([0.1; N], [0.0; N])];
         let mut slices = states.each_ref().map(flat);
-        self.compiled.ensemble(&mut states).advance(0.0, 0.5).unwrap();
-        EnsembleSetup::new(self.evaluated.clone())
-            .advance(&mut slices, [0.0, 0.5], (), None)
-            .unwrap();
+        self.compiled.ensemble(&mut states).method(method).advance(0.0, 0.5).unwrap();
+        let mut setup = EnsembleSetup::new(self.evaluated.clone());
+        setup.set_method(method);
+        setup.advance(&mut slices, [0.0, 0.5], (), None).unwrap();
         assert_eq!(slices, states.each_ref().map(flat));
     }
 
@@ -168,7 +169,8 @@ fn every_method_and_an_ensemble_agree() {
     twins.same_run(Radau);
     twins.same_run(Rk4::new(0.01));
     twins.same_run(GaussLegendre::new(0.01));
-    twins.same_ensemble();
+    twins.same_ensemble(Dop853);
+    twins.same_ensemble(Taylor);
 }
 
 /// Its kernels have loops, and a very light bob sends the accelerations down their second route.
@@ -178,7 +180,8 @@ fn a_long_chain_agrees_on_both_routes() {
         let twins = twins_of!([("m40", mass)], chain: [l[1..=40]]);
         twins.same_run(Dop853);
         twins.same_run(GaussLegendre::new(0.002));
-        twins.same_ensemble();
+        twins.same_run(Radau);
+        twins.same_ensemble(Dop853);
     }
 }
 

@@ -6,22 +6,9 @@
 //! Hairer and Wanner's RADAU5 offers this saving for second-order equations as an option (`M1`,
 //! `M2`). Here it is always made, and the matrices are always dense, never banded.
 
+use super::complex::{Complex, inverse, times};
 use crate::Real;
 use crate::numerics::dot;
-
-pub type Complex<R> = [R; 2];
-
-fn times<R: Real>([a, b]: Complex<R>, [c, d]: Complex<R>) -> Complex<R> {
-    [a * c - b * d, a * d + b * c]
-}
-
-fn inverse<R: Real>([a, b]: Complex<R>) -> Complex<R> {
-    // Scaling keeps the squares from overflowing.
-    let size = a.abs() + b.abs();
-    let (a, b) = (a / size, b / size);
-    let divisor = (a * a + b * b) * size;
-    [a / divisor, -b / divisor]
-}
 
 /// One mode's matrix of n rows, each its n real parts and then its n imaginary parts.
 pub struct Shifted<'a, R> {
