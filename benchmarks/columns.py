@@ -5,15 +5,14 @@ Needs Debian's auto-07p and gfortran. Prints two tables of docs/performance.md.
 """
 
 import argparse
-import os
-import resource
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
-ROOT = Path(__file__).resolve().parents[1]
+from commands import build_driver, cargo, run_driver
+
 HIGHEST_LOAD = 20.0
 
 DRIVER = """
@@ -75,35 +74,20 @@ def column(links: int) -> str:
     follower: {{ on: l[n], force: p }};"""
 
 
-def cargo(package: str, binary: str, *arguments: str, text: str = "") -> str:
-    command = ["cargo", "run", "--quiet", "--release", "-p", package, "--bin", binary, "--"]
-    return subprocess.check_output([*command, *arguments], cwd=ROOT, input=text, text=True)
-
-
 def ours(job: Job, links: int) -> Branch:
     seconds, points, value, megabytes = cargo("benchmarks", "columns", job.name, str(links)).split()
     return Branch(float(seconds), int(points), float(value), float(megabytes))
 
 
 def build_auto(links: int, folder: Path) -> None:
-    cargo("pendulum-cli", "pendulum", "emit", "-", "-o", f"{folder}/model.h", text=column(links))
-    (folder / "driver.c").write_text(DRIVER)
     installed = subprocess.check_output(["dpkg", "--listfiles", "auto-07p"], text=True).split()
     libraries = [path for end in (".o", "libauto_c.a") for path in installed if path.endswith(end)]
-    for command in (
-        ["gcc", "-O3", "-march=native", "-w", "-c", "driver.c"],
-        ["gfortran", "driver.o", *libraries, "-fopenmp", "-o", "driver"],
-    ):
-        subprocess.run(command, cwd=folder, check=True)
+    build_driver(folder, column(links), DRIVER, "gfortran", *libraries, "-fopenmp")
 
 
 def auto(job: Job, links: int, folder: Path) -> Branch:
-    """Its time is the CPU time of its process, on one thread."""
     (folder / "fort.2").write_text(f"{SETTINGS}NDIM={2 * links}, {job.start}\n")
-    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    environment = os.environ | {"OMP_NUM_THREADS": "1"}
-    subprocess.run(["./driver"], cwd=folder, env=environment, capture_output=True, check=True)
-    seconds = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+    seconds, _ = run_driver(folder)
     lines = (folder / "fort.7").read_text().splitlines()
     rows = [row for row in map(str.split, lines) if row[0] != "0"]
     hopf_loads = (row[4] for row in rows if row[2] == "3")

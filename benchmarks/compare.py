@@ -3,6 +3,7 @@
 
 import argparse
 import ctypes
+import itertools
 import json
 import os
 import subprocess
@@ -20,9 +21,8 @@ Row = dict[str, Any]
 HERE = Path(__file__).resolve().parent
 OURS = "pendulum"
 OUR_TOLERANCES = [float(f"{m}e-{e}") for e in range(6, 16) for m in (3, 1)]
-# A batch integrates four copies at once, and SciPy is hundreds of times slower than the rest.
-# Loaded models have tables of their own.
-NOT_COMPARED = ("heyoka-batch", "scipy-dop853", "pendulum-loaded", "pendulum-python")
+# SciPy is hundreds of times slower than the rest, and loaded models have tables of their own.
+NOT_COMPARED = ("scipy-dop853", "pendulum-loaded", "pendulum-python")
 CRITICAL_LOADS = {"ziegler": 41 / 28 + 0.01**2 / 2, "beck40": 20.013202}
 
 
@@ -88,6 +88,10 @@ def at_least_as_accurate(sweep: list[Row], error: float) -> Row:
     return sweep[max(worse - 1, 0)]
 
 
+def time_and_error(row: Row) -> str:
+    return f"{row['ns'] / 1e3:.0f} ({row['state_error']:.0e})"
+
+
 def trajectories(rounds: int) -> None:
     rivals = measure("trajectory", [n for n in names("trajectory") if OURS not in n], rounds)
     sweep = "--seconds", "0.02", "--tol", *map(str, OUR_TOLERANCES)
@@ -99,11 +103,27 @@ def trajectories(rounds: int) -> None:
                 rival = fastest(row for row in kin if family in row["peer"])
                 own = [row for row in ours if row["model"] == model]
                 match = at_least_as_accurate(own, rival["state_error"])
-                cells = [f"{r['ns'] / 1e3:.0f} ({r['state_error']:.0e})" for r in (rival, match)]
+                cells = map(time_and_error, (rival, match))
                 ratio = f"{rival['ns'] / match['ns']:.1f}×"
                 lines.append([model, f"{rival['peer']}, {tol}", *cells, match["tol"], ratio])
     header = "Model", "Peer, tolerance", "Its µs (error)", "Ours", "Our tolerance", "Ratio"
     table(header, *lines)
+
+
+def batches(rounds: int) -> None:
+    rivals = measure("batch", [name for name in names("batch") if OURS not in name], rounds)
+    methods = [name for name in names("batch") if OURS in name]
+    sweep = "--seconds", "0.02", "--tol", *map(str, OUR_TOLERANCES)
+    ours, lines = measure("batch", methods, rounds, *sweep), []
+    for model, tol in itertools.product(run.JOB_MODELS["batch"], run.TOLERANCES):
+        rival = fastest(row for row in rivals if (row["model"], row["tol"]) == (model, tol))
+        line = [model, tol, time_and_error(rival)]
+        for method in methods:
+            own = [row for row in ours if (row["model"], row["peer"]) == (model, method)]
+            match = at_least_as_accurate(own, rival["state_error"])
+            line.append(f"{time_and_error(match)}, {rival['ns'] / match['ns']:.1f}×")
+        lines.append(line)
+    table(["Model", "heyoka's tolerance", "Its µs (error)", "Taylor", "Dop853"], *lines)
 
 
 def ensembles(rounds: int) -> None:
@@ -114,14 +134,17 @@ def ensembles(rounds: int) -> None:
     from peers import peer_pendulum
 
     rows = measure("ensemble", names("ensemble"), rounds)
-    rival = fastest(row for row in rows if OURS not in row["peer"])
-    lines = [[row["peer"], row["ns"], f"{rival['ns'] / row['ns']:.2f}×"] for row in rows]
-    table(["One thread", "ns per pendulum and step", "Against the fastest peer"], *lines)
+    times = {row["peer"]: row["ns"] for row in rows}
+    lines = []
+    for bits, own, c in (512, OURS, "hand-libmvec-512"), (256, f"{OURS}-avx2", "hand-libmvec"):
+        best_c = min(times[c], times["hand-libmvec"])
+        lines.append([bits, best_c, times["jax"], times[own], f"{best_c / times[own]:.2f}×"])
+    table(["Widest register, bits", "C, ns", "JAX", "Ours", "Ratio"], *lines)
 
     states = np.hstack(models.random_states(2, models.ENSEMBLE_SIZE)).T.copy()
 
     def wall_time(threads: int) -> int:
-        peer = peer_pendulum.ensemble(models.MODELS["chain2"], threads)
+        peer = peer_pendulum.ensemble(models.MODELS["chain2"], threads=threads)
         return min(jobs.sample(lambda: peer.run(states), rounds, time.perf_counter_ns))
 
     print(f"Two threads against one, in wall time: {wall_time(1) / wall_time(2):.2f}×\n")
@@ -143,7 +166,7 @@ def loaded(rounds: int) -> None:
     ours, lines = measure("trajectory", [f"{OURS}-python"], rounds, *sweep), []
     for rival in measure("trajectory", ["scipy-dop853"], rounds, "--model", "chain2"):
         match = at_least_as_accurate(ours, rival["state_error"])
-        cells = [f"{r['ns'] / 1e3:.0f} ({r['state_error']:.0e})" for r in (rival, match)]
+        cells = map(time_and_error, (rival, match))
         lines.append([rival["tol"], *cells, match["tol"], f"{rival['ns'] / match['ns']:.0f}×"])
     table(["SciPy's tolerance", "Its µs (error)", "Ours", "Our tolerance", "Ratio"], *lines)
 
@@ -196,7 +219,7 @@ def build_times(accel_rows: list[Row]) -> None:
 
 
 def main() -> None:
-    parts = "accel", "jacobians", "trajectory", "ensemble", "loaded", "diagram", "build"
+    parts = "accel", "jacobians", "trajectory", "batch", "ensemble", "loaded", "diagram", "build"
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--rounds", type=int, default=3)
@@ -212,6 +235,8 @@ def main() -> None:
         jacobians(args.rounds)
     if "trajectory" in args.only:
         trajectories(args.rounds)
+    if "batch" in args.only:
+        batches(args.rounds)
     if "ensemble" in args.only:
         ensembles(args.rounds)
     if "loaded" in args.only:

@@ -60,7 +60,15 @@ class Integrator:
     accel: Callable[[Array, Array], Array]
     """The accelerations it integrates, for one state."""
     info: Info = field(default_factory=dict)
-    lanes: int = 1
+
+
+@dataclass
+class Batch:
+    """A `batch` peer, which takes adaptive steps for many starts at once."""
+
+    run: Callable[[], Array]
+    """Integrates from the model's starts; returns the final states, one in each row."""
+    info: Info = field(default_factory=dict)
 
 
 @dataclass

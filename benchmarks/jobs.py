@@ -8,7 +8,7 @@ from collections.abc import Callable
 import numpy as np
 
 import models
-from harness import Ensemble, Info, Integrator, Kernel, compile_library, pointer
+from harness import Batch, Ensemble, Info, Integrator, Kernel, compile_library, pointer
 from models import Array, Model
 
 STATES = 1024
@@ -135,14 +135,22 @@ def trajectory(model: Model, peer: Integrator, seconds: float) -> Info:
     drift = models.energy(model, final) / models.energy(model, model.start) - 1
     result: Info = {
         "steps": steps,
-        "lanes": peer.lanes,
         "energy_error": _short(abs(drift)),
         "state_error": _short(np.abs(final - reference_state(model)).max()),
         "accel_error": error,
     }
     # Process time, because our Python package computes on a thread of its own.
     times = sample(peer.run, seconds, time.process_time_ns)
-    return summary(times, peer.lanes) | result | peer.info
+    return summary(times, 1) | result | peer.info
+
+
+def batch(model: Model, peer: Batch, seconds: float) -> Info:
+    from peers.peer_heyoka import reference_states
+
+    # Chaos makes one member's error a matter of luck, so this is the geometric mean of all.
+    errors = np.abs(peer.run() - reference_states(model)).max(axis=1)
+    result: Info = {"state_error": _short(np.exp(np.log(errors).mean()))}
+    return summary(sample(peer.run, seconds), models.BATCH_SIZE) | result | peer.info
 
 
 def ensemble(model: Model, peer: Ensemble, seconds: float) -> Info:

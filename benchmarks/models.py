@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 type Array = NDArray[np.float64]
 
 DURATION = 10.0
+BATCH_SIZE = 128
 ENSEMBLE_SIZE = 65_536
 ENSEMBLE_STEPS = 200
 ENSEMBLE_DT = 0.01
@@ -38,6 +39,11 @@ class Model:
     def start(self) -> Array:
         """The initial state of the trajectory job: n angles, then n rates."""
         return np.array([*self.start_angles, *[0.0] * self.n])
+
+    @property
+    def starts(self) -> Array:
+        """Those of the batch job, one in each row. Each has all angles 1e-6 beyond the last."""
+        return self.start + np.outer(np.arange(BATCH_SIZE), [1e-6] * self.n + [0.0] * self.n)
 
     def paths(self) -> Array:
         """Entry (k, i) is 1 where rod i lies between the pivot and mass k."""

@@ -16,12 +16,14 @@ JOB_MODELS = {
     "accel": (*SMALL, "chain20", "chain50", "chain100", "rope100"),
     "jacobians": ("chain2", "chain5", "chain20"),
     "trajectory": ("chain2", "dual", "chain5"),
+    "batch": ("chain2", "dual", "chain5"),
     "ensemble": ("chain2",),
 }
 FACTORIES = {
     "accel": "kernel",
     "jacobians": "jacobians",
     "trajectory": "integrator",
+    "batch": "batch",
     "ensemble": "ensemble",
 }
 
@@ -42,7 +44,10 @@ PEERS = (
     Peer("accel", "pendulum-prepared", "pendulum", ("native", "prepared"), JOB_MODELS["accel"]),
     Peer("trajectory", "pendulum-taylor", "pendulum", ("taylor",)),
     Peer("trajectory", "pendulum-dop853", "pendulum", ("dop853",)),
+    Peer("batch", "pendulum-taylor", "pendulum", ("taylor",)),
+    Peer("batch", "pendulum-dop853", "pendulum", ("dop853",)),
     Peer("ensemble", "pendulum", "pendulum"),
+    Peer("ensemble", "pendulum-avx2", "pendulum", ("avx2",)),
     Peer("accel", "pendulum-loaded", "pendulum", ("loaded",)),
     Peer("trajectory", "pendulum-python", "loaded", only=("chain2",)),
     Peer("ensemble", "pendulum-python", "loaded"),
@@ -68,10 +73,12 @@ PEERS = (
     Peer("trajectory", "heyoka-lagrangian", "heyoka", ("lagrangian",)),
     Peer("trajectory", "heyoka-aba", "heyoka", ("aba",)),
     Peer("trajectory", "heyoka-tuned", "heyoka", ("tuned",)),
-    Peer("trajectory", "heyoka-batch", "heyoka", ("tuned", True)),
     Peer("trajectory", "odeint-rkf78", "odeint"),
     Peer("trajectory", "scipy-dop853", "scipy"),
-    Peer("ensemble", "hand-libmvec", "hand"),
+    Peer("batch", "heyoka-batch", "heyoka", (1,)),
+    Peer("batch", "heyoka-batch-double", "heyoka", (2,)),
+    Peer("ensemble", "hand-libmvec", "hand", (256,)),
+    Peer("ensemble", "hand-libmvec-512", "hand", (512,)),
     Peer("ensemble", "jax", "jax"),
 )
 
@@ -81,7 +88,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--job", nargs="+", choices=JOB_MODELS)
     parser.add_argument("--model", nargs="+", choices=JOB_MODELS["accel"])
     parser.add_argument("--peer", nargs="+", choices=[peer.name for peer in PEERS])
-    parser.add_argument("--tol", nargs="+", type=float, default=TOLERANCES, help="for trajectory")
+    parser.add_argument("--tol", nargs="+", type=float, default=TOLERANCES, help="of adaptive jobs")
     parser.add_argument("--seconds", type=float, default=0.1, help="least CPU time per figure")
     return parser.parse_args()
 
@@ -124,7 +131,8 @@ def main() -> int:
     status = 0
     for peer, name in selection:
         build = getattr(importlib.import_module(f"peers.peer_{peer.module}"), FACTORIES[peer.job])
-        for setting in [{"tol": tol} for tol in args.tol] if peer.job == "trajectory" else [{}]:
+        is_adaptive = peer.job in ("trajectory", "batch")
+        for setting in [{"tol": tol} for tol in args.tol] if is_adaptive else [{}]:
             row = {"job": peer.job, "model": name, "peer": peer.name, **setting, "ns": None}
             try:
                 built = build(MODELS[name], *setting.values(), *peer.options)

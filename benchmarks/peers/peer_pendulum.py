@@ -8,11 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
-from harness import CACHE, Ensemble, Integrator, Kernel, compile_library, pointer
+from harness import CACHE, Batch, Ensemble, Integrator, Kernel, compile_library, pointer
 from models import DURATION, ENSEMBLE_DT, ENSEMBLE_STEPS, Array, Model
 
 ROOT = Path(__file__).resolve().parents[2]
-RUSTFLAGS = {"default": "", "native": "-C target-cpu=native"}
+RUSTFLAGS = {"native": "-C target-cpu=native"}
 
 C_JACOBIANS = """
 __attribute__((nonnull))
@@ -24,10 +24,11 @@ void jacobians(const double *q, const double *v, const double *p, double *out) {
 
 @functools.cache
 def library(build: str) -> ctypes.CDLL:
-    """`build` is a key of `RUSTFLAGS`, or "loaded" for models that are read at run time."""
+    """`build` is "default", "native", "avx2", or "loaded" for models that are read at run time."""
     package = "benchmarks-loaded" if build == "loaded" else "benchmarks"
     target = ROOT / "target" if build == "loaded" else CACHE / f"cargo-{build}"
-    command = ["cargo", "build", "--quiet", "--release", "--package", package]
+    command = ["cargo", "build", "--quiet", "--release", "--package", package, "--lib"]
+    command += ["--features", "avx2"] if build == "avx2" else []
     settings = {"RUSTFLAGS": RUSTFLAGS.get(build, ""), "CARGO_TARGET_DIR": str(target)}
     subprocess.run(command, cwd=ROOT, env=os.environ | settings, check=True)
     return ctypes.CDLL(str(target / f"release/lib{package.replace('-', '_')}.so"))
@@ -88,8 +89,20 @@ def integrator(model: Model, tol: float, method: str) -> Integrator:
     return Integrator(run, lambda q, v: _accelerations(model, q[None], v[None])[0])
 
 
-def ensemble(model: Model, threads: int = 1) -> Ensemble:
-    function = library("default")[f"{model.name}_ensemble"]
+def batch(model: Model, tol: float, method: str) -> Batch:
+    function = library("default")[f"{model.name}_{method}_batch"]
+    starts, states = model.starts, model.starts
+
+    def run() -> Array:
+        states[:] = starts
+        function(pointer(states), ctypes.c_double(DURATION), ctypes.c_double(tol))
+        return states
+
+    return Batch(run)
+
+
+def ensemble(model: Model, build: str = "default", threads: int = 1) -> Ensemble:
+    function = library(build)[f"{model.name}_ensemble"]
     times = ctypes.c_double(ENSEMBLE_DT), ctypes.c_double(ENSEMBLE_DT * ENSEMBLE_STEPS)
 
     def run(states: Array) -> Array:

@@ -86,15 +86,19 @@ jacobians! {
 
 macro_rules! trajectories {
     ($($model:ident, $n:literal;)*) => {$(
-        trajectories!($model, $n, taylor, Taylor);
-        trajectories!($model, $n, dop853, Dop853);
+        trajectories!($model, $n, taylor, taylor_batch, Taylor);
+        trajectories!($model, $n, dop853, dop853_batch, Dop853);
     )*};
-    ($model:ident, $n:literal, $name:ident, $method:ident) => {
+    ($model:ident, $n:literal, $name:ident, $batch:ident, $method:ident) => {
         export!($model, fn $name(state: &mut [[f64; $n]; 2], duration: f64, tolerance: f64) -> usize {
             let simulation = $model::Pendulum::default().simulate(State::new(state[0], state[1]), 0.0, duration);
             let run = simulation.method($method).tolerance(tolerance).run().expect("the run succeeds");
             *state = [run.last().q, run.last().v];
             run.statistics().steps
+        });
+        export!($model, fn $batch(states: &mut [State<f64, $n>; 128], duration: f64, tolerance: f64) {
+            let ensemble = $model::Pendulum::default().ensemble(states).method($method);
+            ensemble.tolerance(tolerance).threads(1).advance(0.0, duration).expect("the run succeeds");
         });
     };
 }
@@ -110,7 +114,10 @@ export!(
     fn ensemble(states: &mut [State<f64, 2>; 65_536], step: f64, duration: f64, threads: usize) {
         let model = chain2::Pendulum::default();
         let ensemble = model.ensemble(states).method(Rk4::new(step)).threads(threads);
-        ensemble.advance(0.0, duration).expect("the settings are valid");
+        let advance = || ensemble.advance(0.0, duration);
+        #[cfg(feature = "avx2")]
+        let advance = || pendulum_runtime::__private::with_registers_of(256, advance);
+        advance().expect("the settings are valid");
     }
 );
 

@@ -3,18 +3,13 @@
 //! It prints the seconds, the points, the load at the Hopf point or the last cycle's period, and
 //! the peak memory in MB.
 
+mod support;
+
 use std::time::Instant;
 
 use pendulum_runtime::prelude::*;
 
 const HIGHEST_LOAD: f64 = 20.0;
-
-fn peak_memory() -> f64 {
-    let status = std::fs::read_to_string("/proc/self/status").expect("it runs on Linux");
-    let line = status.lines().find(|line| line.starts_with("VmHWM"));
-    let kilobytes = line.and_then(|line| line.split_whitespace().nth(1)?.parse::<f64>().ok());
-    kilobytes.expect("the kernel reports it") * 1024.0 / 1e6
-}
 
 fn time<const N: usize>(column: &impl Model<N, Real = f64>) {
     let upright = || column.continuation("p", 0.0, HIGHEST_LOAD).run().expect("it converges");
@@ -34,7 +29,7 @@ fn time<const N: usize>(column: &impl Model<N, Real = f64>) {
         };
         least = least.min(start.elapsed().as_secs_f64());
         if started.elapsed().as_secs() >= 1 {
-            return println!("{least} {points} {value} {}", peak_memory());
+            return println!("{least} {points} {value} {}", support::peak_memory());
         }
     }
 }
