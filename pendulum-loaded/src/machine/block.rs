@@ -7,6 +7,15 @@ use pendulum_runtime::Scalar;
 
 use super::{Instruction, Machine, Op, execute};
 
+/// The registers that each turn of a loop takes, which hides its overhead and the sines' latency.
+const GROUP: usize = 4;
+
+/// The groups of registers that cover the members.
+#[inline(always)]
+fn groups<I: Isa>(at: &BlockArguments<'_, f64>) -> usize {
+    Register::<I>::count::<f64>(at.width).div_ceil(GROUP)
+}
+
 impl Machine {
     /// The rows of room that it needs.
     pub fn rows(&self) -> usize {
@@ -54,7 +63,7 @@ impl Job for BlockRun<'_> {
     #[inline(always)]
     fn run<I: Isa>(self, isa: I) {
         let Self { machine, at, room } = self;
-        let (count, rows) = (Register::<I>::count::<f64>(at.width), machine.rows());
+        let (groups, rows) = (groups::<I>(&at), machine.rows());
         for &Instruction { op, to, operands } in &machine.instructions {
             macro_rules! apply {
                 ($($operand:ident)* => $formula:expr) => {{
@@ -65,22 +74,29 @@ impl Job for BlockRun<'_> {
                         register if register < rows => &after[register - to - 1],
                         register => machine.input(&at, register),
                     };)*
-                    for index in 0..count {
-                        let place = Register { isa, index };
-                        $(let $operand = $operand.get(place);)*
-                        target.set(place, $formula);
+                    for group in 0..groups {
+                        for k in 0..GROUP {
+                            let place = Register { isa, index: GROUP * group + k };
+                            $(let $operand = $operand.get(place);)*
+                            target.set(place, $formula);
+                        }
                     }
                 }};
             }
             execute!(op, apply, {
                 for wave in machine.waves_of(operands) {
                     let [angle, sine, cosine] = wave.map(|x| x as usize);
-                    let angles =
-                        if angle < rows { room[angle] } else { *machine.input(&at, angle) };
+                    let copy;
+                    let angles = if angle < rows {
+                        copy = room[angle];
+                        &copy
+                    } else {
+                        machine.input(&at, angle)
+                    };
                     let Ok([sines, cosines]) = room.get_disjoint_mut([sine, cosine]) else {
                         return;
                     };
-                    sin_cos(isa, &at, &angles, [sines, cosines]);
+                    sin_cos(isa, &at, angles, [sines, cosines]);
                 }
             });
         }
@@ -94,14 +110,17 @@ fn sin_cos<I: Isa>(
     angles: &Row<f64>,
     [sines, cosines]: [&mut Row<f64>; 2],
 ) {
-    let (count, mut sum) = (Register::<I>::count::<f64>(at.width), Lanes::new(isa, 0.0));
+    let (groups, mut sum) = (groups::<I>(at), Lanes::new(isa, 0.0));
     let infinity = sum.splat(f64::INFINITY);
     if at.is_packed {
-        for pair in 0..count.div_ceil(2) {
-            let places = [Register { isa, index: 2 * pair }, Register { isa, index: 2 * pair + 1 }];
-            let (sine, cosine) =
-                Lanes::pack([angles.get(places[0]), angles.get(places[1])]).sin_cos();
-            for k in 0..2 {
+        for group in 0..groups {
+            let (mut places, mut registers) = ([Register { isa, index: 0 }; GROUP], [sum; GROUP]);
+            for k in 0..GROUP {
+                places[k].index = GROUP * group + k;
+                registers[k] = angles.get(places[k]);
+            }
+            let (sine, cosine) = Lanes::pack(registers).sin_cos();
+            for k in 0..GROUP {
                 sines.set(places[k], sine.registers[k]);
                 cosines.set(places[k], cosine.registers[k]);
                 sum = sum + sine.registers[k];
@@ -112,7 +131,7 @@ fn sin_cos<I: Isa>(
         }
     }
     // The quick ones are NaN at a large angle. The others are kept, so that no member depends on another.
-    for index in 0..count {
+    for index in 0..GROUP * groups {
         let place = Register { isa, index };
         let (mut sine, mut cosine) = angles.get(place).sin_cos();
         if at.is_packed {
