@@ -104,9 +104,9 @@ macro_rules! for_groups {
 impl<R: Real, I: Isa> Convolution for Lanes<R, I> {
     #[inline(always)]
     fn convolve(factors: &Factors, rows: &[impl AsRef<[Self]>], histories: &mut [Self]) {
-        let (zero, count) = (Self::new(I::proof(), R::ZERO), rows.len());
+        let count = rows.len();
         for_groups!(group at first in factors, {
-            let mut sums = [zero; GROUP];
+            let mut sums = [histories[first].constant_f32(0.0); GROUP];
             if count % 2 == 1 {
                 let middle = rows[count / 2].as_ref();
                 for i in 0..group.len() {
