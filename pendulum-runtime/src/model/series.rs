@@ -121,9 +121,7 @@ impl<R: Real, I: Isa> Convolution for Lanes<R, I> {
                     sums[i] = older[a].mul_add(newer[b], newer[a].mul_add(older[b], sums[i]));
                 }
             }
-            for i in 0..group.len() {
-                histories[first + i] = sums[i];
-            }
+            histories[first..][..group.len()].copy_from_slice(&sums[..group.len()]);
         });
     }
 
@@ -146,9 +144,7 @@ impl<R: Real, I: Isa> Convolution for Single<R, I> {
 
     #[inline(always)]
     fn keep(_: &Factors, series: &[Self], row: &mut [Self]) {
-        for i in 0..series.len() {
-            row[i] = series[i];
-        }
+        row[..series.len()].copy_from_slice(series);
     }
 }
 
