@@ -113,7 +113,10 @@ fn add_bodies<'g>(tree: &Tree<'g>, forces: &[Vector<'g>], rows: &mut [[Expr<'g>;
         let inertia = body.inertia - body.length * (body.moment.x + moment.x);
         let row = &mut rows[index];
         row[TURNING] -= reach * forces[index].dot(turn.along) + tree.lift().dot(turn.fixed(moment));
-        row[RATE] = turn.rate;
+        // A rotor that is wholly prescribed has no terms to leave out, however fast it turns.
+        if turn.prescribed.is_none() || tree.extensions[index].prescribed.is_none() {
+            row[RATE] = turn.rate;
+        }
         row[ARM..][..2].copy_from_slice(&arm.parts());
         row[SWING..][..2].copy_from_slice(&swing.parts());
         if tree.extensions[index].prescribed.is_none() {

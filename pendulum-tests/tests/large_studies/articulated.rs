@@ -60,6 +60,15 @@ fn a_chain_that_creeps_to_rest_takes_ever_longer_steps() {
     assert!(state.iter().all(|x| x.abs() < 1e-7) && work.steps < 200, "{state:?}, {work:?}");
 }
 
+#[test]
+fn a_prescribed_rotor_does_not_shorten_the_steps() {
+    let chain = "chain: [l[1..=16] { ROD, spring: 10, damper: 1 }]";
+    let (expected, alone) = run(chain, true, 0.0, 1.0);
+    let (found, work) = run(&format!("{chain}; root: r {{ angle: 1e4 * t }}"), true, 0.0, 1.0);
+    assert_close("state", &found, &expected, 1e-6);
+    assert!(work.steps < 2 * alone.steps, "{work:?} for {alone:?}");
+}
+
 /// It turns as one body, so its rate decays as `exp(−b t/J)`. The whole run stays within the
 /// tolerance of one step.
 #[test]
