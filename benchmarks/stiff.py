@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from commands import build_driver, cargo, run_driver
+from compare import at_least_as_accurate
 
 LINKS = (20, 100, 256)
 RIVAL_TOLERANCES = (1e-6, 1e-9)
@@ -83,15 +84,17 @@ def cvode(folder: Path, tolerance: float) -> Fall:
 def compare(links: int, rounds: int, folder: Path) -> None:
     build_driver(folder, rope(links), DRIVER, "gcc", "-lsundials_cvode", "-lm")
     reference = ours(links, REFERENCE_TOLERANCE)
-    sweep = [ours(links, tolerance) for tolerance in OUR_TOLERANCES]
+    sweep = [
+        {"tol": tolerance, "state_error": ours(links, tolerance).error(reference)}
+        for tolerance in OUR_TOLERANCES
+    ]
     for tolerance in RIVAL_TOLERANCES:
         rival = min(cvode(folder, tolerance) for _ in range(rounds))
         error = rival.error(reference)
         if tolerance == min(RIVAL_TOLERANCES) and error > AGREEMENT:
             sys.exit(f"{links} links: CVODE ends {error:.0e} from us")
-        # The loosest tolerance from which on all do as well, so that no lucky run counts.
-        worse = next((i for i, run in enumerate(sweep) if run.error(reference) > error), len(sweep))
-        own = min(ours(links, sweep[max(worse - 1, 0)].tolerance) for _ in range(rounds))
+        match = at_least_as_accurate(sweep, error)
+        own = min(ours(links, match["tol"]) for _ in range(rounds))
         times = [f"{run.seconds * 1e3:.1f} ({run.error(reference):.0e})" for run in (rival, own)]
         ratio, memory = f"{rival.seconds / own.seconds:.1f}×", f"{own.megabytes:.0f}"
         cells = links, f"{tolerance:.0e}", *times, f"{own.tolerance:.0e}", ratio, memory
