@@ -56,3 +56,23 @@ fn the_default_switches_in_f32_too() {
     assert!(run.statistics().steps < 200, "{run:?}");
     assert_close(&[run.last().q[0].into()], &[2.0 * (0.5_f64.tan() / 1_f64.exp()).atan()], 1e-4);
 }
+
+#[test]
+fn a_link_swings_once_its_damper_has_faded() {
+    pendulum! { struct Fading; params: { g: 1 }; root: l1 { damper: 1e15 * exp(-60 * t) } }
+    pendulum! {
+        struct Narrow;
+        scalar: f32;
+        gravity: 1;
+        root: l1 { length: 1, mass: 1, damper: 1e15 * exp(-60 * t) }
+    }
+    // Until 0.34 s it creeps by 1e-8, and from then on explicit steps can follow it.
+    let late = Fading::default().simulate(RELEASED, 0.34, 2.0).method(Dop853);
+    let expected = flat(late.run().unwrap().last());
+    for tolerance in [1e-3, 1e-5, 1e-7] {
+        let run = Fading::default().simulate(RELEASED, 0.0, 2.0).method(Radau);
+        assert_close(&flat(run.tolerance(tolerance).run().unwrap().last()), &expected, tolerance);
+    }
+    let run = Narrow::default().simulate(State::at_rest([1.0]), 0.0, 2.0).method(Radau);
+    assert_close(&[run.run().unwrap().last().q[0].into()], &expected[..1], 1e-5);
+}

@@ -5,7 +5,10 @@
 //!
 //! Source: `SciPy`'s `_ivp/radau.py`, after Hairer and Wanner, Solving ODEs II, IV.8. Unlike there,
 //! the next step's length follows the last error with no prediction from the one before, and the
-//! factorised matrices are reused for any step within 10% of their own.
+//! factorised matrices are reused for any step within 10% of their own. Each step also tests that
+//! they still fit the model.
+
+mod nudge;
 
 use super::matrices::Matrices;
 use super::tableau::{BUTCHER_INVERSE, FROM_MODES, INTO_MODES, MODES, NODES, POWERS, STAGES};
@@ -163,7 +166,10 @@ impl<'a, R: Real> Solver<'a, R> {
             }
             self.predict(h);
             let goal = (n(16.0) * R::EPSILON / tolerance).max(n(1e-3));
-            if let Some(iterations) = self.iterate(model, t, h, goal) {
+            let converged = self.iterate(model, t, h, goal);
+            if let Some(iterations) =
+                converged.filter(|_| self.matrices_hold(model, t, h, jacobians_are_new))
+            {
                 let error = self.error(model, t, h, rejected || self.memory.last_step == R::ZERO);
                 // The estimate grows as h⁶, and its square as h¹².
                 let root = error.powf(n(1.0 / 12.0)).min(n(4.0)).max(n(0.1));
@@ -241,16 +247,30 @@ impl<'a, R: Real> Solver<'a, R> {
         }
     }
 
+    /// Sets `point` and `slope` to the polynomial's at a stage, and returns its node.
+    fn go_to_stage(&mut self, stage: usize, h: R) -> R {
+        self.point.copy_from_slice(self.y);
+        add(self.point, R::ONE, &self.z[stage * 2 * self.n..]);
+        self.slope.fill(R::ZERO);
+        add_rows(self.slope, R::ONE / h, &BUTCHER_INVERSE[stage], self.z);
+        NODES[stage].get()
+    }
+
+    /// Sets them to the polynomial's at the start.
+    fn go_to_start(&mut self, h: R) {
+        self.point.copy_from_slice(self.y);
+        self.slope.fill(R::ZERO);
+        add_rows(self.slope, R::ONE / h, &POWERS[0], self.z);
+    }
+
     /// Improves `z` until it is within `goal` tolerances, and returns the number of iterations.
     fn iterate(&mut self, model: &Model<'_, R>, t: R, h: R, goal: R) -> Option<usize> {
         let (size, mut previous) = (2 * self.n, R::ZERO);
         for iteration in 1..=MOST_ITERATIONS {
-            for (stage, residual) in self.residuals.chunks_exact_mut(size).enumerate() {
-                self.point.copy_from_slice(self.y);
-                add(self.point, R::ONE, &self.z[stage * size..]);
-                self.slope.fill(R::ZERO);
-                add_rows(self.slope, R::ONE / h, &BUTCHER_INVERSE[stage], self.z);
-                model.defect(t + h * NODES[stage].get::<R>(), self.point, self.slope, residual);
+            for stage in 0..STAGES {
+                let time = t + h * self.go_to_stage(stage, h);
+                let residual = &mut self.residuals[stage * size..][..size];
+                model.defect(time, self.point, self.slope, residual);
             }
             Statistics::count(&mut self.statistics.evaluations, STAGES);
             if !all_finite(self.residuals) {
@@ -260,7 +280,8 @@ impl<'a, R: Real> Solver<'a, R> {
             let rate = change / previous;
             let left =
                 if rate < R::from_f32(0.5) { change * rate / (R::ONE - rate) } else { change };
-            if change == R::ZERO || iteration > 1 && left <= goal {
+            // A stiff part can vanish in one iteration, and its rate says nothing of the rest.
+            if change == R::ZERO || iteration > 1 && left <= goal && change <= R::ONE {
                 return Some(iteration);
             }
             if iteration > 1 && rate > R::from_f32(0.8) {
@@ -294,9 +315,7 @@ impl<'a, R: Real> Solver<'a, R> {
     /// damped by the real mode's matrix. After a jolt a second pass damps it fully.
     fn error(&mut self, model: &Model<'_, R>, t: R, h: R, first_or_rejected: bool) -> R {
         let size = 2 * self.n;
-        self.slope.fill(R::ZERO);
-        add_rows(self.slope, R::ONE / h, &POWERS[0], self.z);
-        self.point.copy_from_slice(self.y);
+        self.go_to_start(h);
         let filtered = |solver: &mut Self| {
             model.defect(t, solver.point, solver.slope, &mut solver.mode[..size]);
             Statistics::count(&mut solver.statistics.evaluations, 1);
