@@ -3,7 +3,7 @@
 //!
 //! A body moves by the x and y of its tip and by its angle. If every load feels only the body or
 //! the joint that it pushes, `M`, `C` and `K` are sums over those. Left out are the terms that turn
-//! the bodies' own momenta, so the runtime keeps a step shorter than a turn.
+//! the bodies' own momenta, which the runtime adds from the rates.
 
 use super::loads::Action;
 use super::tree::Tree;
@@ -113,10 +113,7 @@ fn add_bodies<'g>(tree: &Tree<'g>, forces: &[Vector<'g>], rows: &mut [[Expr<'g>;
         let inertia = body.inertia - body.length * (body.moment.x + moment.x);
         let row = &mut rows[index];
         row[TURNING] -= reach * forces[index].dot(turn.along) + tree.lift().dot(turn.fixed(moment));
-        // A rotor that is wholly prescribed has no terms to leave out, however fast it turns.
-        if turn.prescribed.is_none() || tree.extensions[index].prescribed.is_none() {
-            row[RATE] = turn.rate;
-        }
+        row[RATE] = turn.rate;
         row[ARM..][..2].copy_from_slice(&arm.parts());
         row[SWING..][..2].copy_from_slice(&swing.parts());
         if tree.extensions[index].prescribed.is_none() {

@@ -10,8 +10,10 @@
 use super::complex::{Complex, inverse, minus, plus, scaled, times};
 use crate::Real;
 use crate::model::{CoordinateKind, Description};
-use crate::numerics::largest;
 
+/// Where a body's `K` and `C` start among its quantities.
+const STIFFNESS: usize = 14;
+const DAMPING: usize = 23;
 const QUANTITIES: usize = 33;
 
 /// A motion or a force of one body.
@@ -47,11 +49,11 @@ impl<R: Real> Body<'_, R> {
     }
 
     fn stiffness(self, row: usize) -> [R; 3] {
-        each(|column| self.0[14 + 3 * row + column])
+        each(|column| self.0[STIFFNESS + 3 * row + column])
     }
 
     fn damping(self, row: usize) -> [R; 3] {
-        each(|column| self.0[23 + 3 * row + column])
+        each(|column| self.0[DAMPING + 3 * row + column])
     }
 
     fn rate(self) -> R {
@@ -109,13 +111,44 @@ pub fn unpack<R: Real>(present: u64, values: &[R], bodies: &mut [R]) {
     }
 }
 
-/// The longest step for which the matrix is a good one: that in which some body turns by 2 rad.
+/// Adds to `K` and `C` the centrifugal and Coriolis terms of each body's mass.
 ///
-/// It lacks the terms in ω/μ and (ω/μ)². On a much longer step they would cancel the tension's
-/// stiffness, and without them both Newton's corrections and the error would be judged too small.
-pub fn longest_step<R: Real>(bodies: &[R]) -> R {
-    let rates = bodies.as_chunks().0.iter().map(|body| Body(body).rate());
-    R::from_f32(2.0) / largest(rates)
+/// On a long step they cancel the tension's stiffness. They are a sum over bodies only if all the
+/// links that move a body turn alike, so each body gets those of the rate that its links share.
+pub fn add_turning<R: Real>(description: &Description, bodies: &mut [R], room: &mut [R]) {
+    let sense = if description.zero_up { -R::ONE } else { R::ONE };
+    let turned = |[x, y]: [R; 2]| [-sense * y, sense * x];
+    // For each body, its tip's centripetal acceleration and the range of its free links' rates.
+    let (bodies, paths) = (bodies.as_chunks_mut().0, room.as_chunks_mut::<4>().0);
+    let unbounded = if description.sprung_cart.is_some() { R::ZERO } else { R::INFINITY };
+    paths[0] = [R::ZERO, R::ZERO, unbounded, -unbounded];
+    for (index, link) in (1..).zip(description.links) {
+        let parent = link.parent.map_or(0, |parent| parent + 1);
+        let (body, [x, y, mut least, mut most]) = (Body(&bodies[index]), paths[parent]);
+        let (rate, base) = (body.rate(), Body(&bodies[parent]).rate());
+        let (arm, swing) = (body.arm(), body.joint(false).axis);
+        let inward = [0, 1].map(|i| base * base * (arm[i] - swing[i]) + rate * rate * swing[i]);
+        let tip = plus([x, y], turned(inward));
+        if !link.driven || link.sliding {
+            (least, most) = (least.min(rate), most.max(rate));
+        }
+        paths[index] = [tip[0], tip[1], least, most];
+        let [[mass, _, x], [_, _, y], _] = body.mass();
+        if least > most || mass == R::ZERO {
+            continue;
+        }
+        let (shared, [u, v]) = (R::ZERO.max(least).min(most), turned([x, y]));
+        let (square, twice, spin) = (shared * shared, shared + shared, sense * mass);
+        let centrifugal = [mass, R::ZERO, x, R::ZERO, mass, y, x, y, (x * x + y * y) / mass];
+        let coriolis = [R::ZERO, -spin, u, spin, R::ZERO, v, -u, -v, R::ZERO];
+        let body = &mut bodies[index];
+        for i in 0..9 {
+            body[STIFFNESS + i] -= square * centrifugal[i];
+            body[DAMPING + i] += twice * coriolis[i];
+        }
+        // The tension is given as if the mass were at the tip.
+        body[STIFFNESS + 8] += u * tip[0] + v * tip[1] + rate * rate * centrifugal[8];
+    }
 }
 
 /// One mode's matrix.

@@ -49,12 +49,11 @@ impl<'a, R: Real> Matrices<'a, R> {
         Self { description, is_articulated, slopes, factors, room, pivots }
     }
 
-    pub fn are_articulated(&self) -> bool {
-        self.is_articulated
-    }
-
-    pub fn longest_step(&self) -> R {
-        if self.is_articulated { articulated::longest_step(self.slopes) } else { R::INFINITY }
+    /// Adds to new `slopes` what the model leaves out.
+    pub fn complete(&mut self) {
+        if self.is_articulated {
+            articulated::add_turning(self.description, self.slopes, self.room);
+        }
     }
 
     fn dense(&mut self, mode: usize, h: R) -> Shifted<'_, R> {

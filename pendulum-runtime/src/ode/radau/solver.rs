@@ -147,12 +147,10 @@ impl<'a, R: Real> Solver<'a, R> {
         }
         let (mut jacobians_are_new, mut rejected) = (false, false);
         loop {
-            let is_held_back = self.memory.length > self.matrices.longest_step();
-            if !self.memory.has_jacobians || is_held_back && !jacobians_are_new {
+            if !self.memory.has_jacobians {
                 self.update_jacobians(model, t);
                 jacobians_are_new = true;
             }
-            self.memory.length = self.memory.length.min(self.matrices.longest_step());
             let length = self.memory.length.min(settings.longest());
             if length < shortest_step(t) {
                 *self.memory = Memory::default();
@@ -210,11 +208,12 @@ impl<'a, R: Real> Solver<'a, R> {
 
     fn update_jacobians(&mut self, model: &Model<'_, R>, t: R) {
         let a = &mut self.slope[..self.n];
-        if self.matrices.are_articulated() {
+        if self.system.is_articulated() {
             self.system.accelerations(t, self.y, a);
             Statistics::count(&mut self.statistics.evaluations, 1);
         }
         (model.linearize)(t, self.y, a, self.matrices.slopes);
+        self.matrices.complete();
         // An infinite slope, as of `sqrt` at 0, would stop a step that needs no slope at all.
         self.matrices.slopes.iter_mut().filter(|x| !x.is_finite()).for_each(|x| *x = R::ZERO);
         (self.memory.has_jacobians, self.memory.factorized_step) = (true, R::ZERO);
@@ -332,7 +331,7 @@ impl<'a, R: Real> Solver<'a, R> {
     }
 
     pub fn spectral_radius(&mut self) -> R {
-        if self.matrices.are_articulated() {
+        if self.system.is_articulated() {
             self.memory.factorized_step = R::ZERO;
         }
         self.matrices.spectral_radius(self.mode)
