@@ -174,6 +174,34 @@ fn a_chain_falls_once_its_dampers_have_faded() {
     }
 }
 
+/// The slightest slip of the stiff joint means vast accelerations, which must not enter the matrix.
+/// The tip's angle and rate are from `SciPy`'s Radau at 1e-8, with the damper kept below 1e7.
+#[test]
+fn a_damper_may_fade_in_a_moving_chain() {
+    let rod = "length: 0.1, mass: 0.1, com: 0.05, inertia: 0.001 / 12";
+    let text = format!(
+        "chain: [l[1..=8] {{ {rod}, spring: 10, damper: 0.1 }},
+           l9 {{ {rod}, damper: 1e15 * exp(-60 * t) + 0.01 }},
+           l[10..=16] {{ {rod}, spring: 10, damper: 0.1 }}]"
+    );
+    let (model, start) = (load(&text, true), [[1.0, 0.5].repeat(8), vec![0.0; 16]].concat());
+    for tolerance in [1e-3, 1e-4] {
+        let run = Runner::new(&model, Radau, (0.0, &start), Steps::new(tolerance), Plan::new(0.3));
+        let end = run.run().at(0.3).unwrap();
+        assert_close("tip", &[end[15], end[31]], &[1.493_935, -5.545_968], tolerance);
+    }
+}
+
+#[test]
+fn an_infinite_slope_at_rest_does_not_shorten_the_steps() {
+    let text = "chain: [l[1..=15] { ROD, damper: 1 },
+        tip { ROD, damper: 1, torque: -1e3 * sign(tip.bend_rate) * sqrt(abs(tip.bend_rate)) }]";
+    let (model, start) = (load(text, true), [0.0; 32]);
+    let run = Runner::new(&model, Radau, (0.0, &start), Steps::new(1e-6), Plan::new(100.0)).run();
+    assert_eq!(run.at(100.0).unwrap(), start);
+    assert!(run.ending.statistics.steps < 10, "{:?}", run.ending.statistics);
+}
+
 #[test]
 fn a_stepper_needs_no_more_workspace_than_for_dense_matrices() {
     pendulum! { scalar: f32; chain: [l[1..=16] { length: 1, mass: 1, damper: 1e6 }] }

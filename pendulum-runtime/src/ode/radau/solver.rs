@@ -51,6 +51,8 @@ pub struct Memory<R> {
     /// The step for which the matrices were factorised, or 0.
     factorized_step: R,
     has_jacobians: bool,
+    /// Whether some of their slopes were not finite, and count as 0.
+    lacks_slopes: bool,
 }
 
 impl<R: Real> Memory<R> {
@@ -208,12 +210,19 @@ impl<'a, R: Real> Solver<'a, R> {
 
     fn update_jacobians(&mut self, model: &Model<'_, R>, t: R) {
         let a = &mut self.slope[..self.n];
-        if self.system.is_articulated() {
+        if self.system.is_articulated() && self.memory.last_step != R::ZERO {
+            // In the model's own accelerations, a stiff joint would magnify the state's error.
+            a.fill(R::ZERO);
+            for (order, power) in (1..).zip(self.powers.chunks_exact(2 * self.n)) {
+                add(a, R::from_usize(order) / self.memory.last_step, &power[self.n..]);
+            }
+        } else if self.system.is_articulated() {
             self.system.accelerations(t, self.y, a);
             Statistics::count(&mut self.statistics.evaluations, 1);
         }
         (model.linearize)(t, self.y, a, self.matrices.slopes);
         self.matrices.complete();
+        self.memory.lacks_slopes = !all_finite(self.matrices.slopes);
         // An infinite slope, as of `sqrt` at 0, would stop a step that needs no slope at all.
         self.matrices.slopes.iter_mut().filter(|x| !x.is_finite()).for_each(|x| *x = R::ZERO);
         (self.memory.has_jacobians, self.memory.factorized_step) = (true, R::ZERO);
