@@ -53,5 +53,5 @@ pub mod __private {
     pub use crate::graph::{Binary, Function as Elementary};
     pub use crate::module::program::{Input, Program};
     pub use crate::module::tape::{Operation, Tape};
-    pub use crate::module::{Body, Function, Module, Recurrence, Role};
+    pub use crate::module::{Body, Function, Module, Role, Series};
 }

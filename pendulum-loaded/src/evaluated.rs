@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use pendulum_codegen::__private::{self as compiler, Body, Module, Role};
 use pendulum_runtime::__evaluate::{
-    Arguments, BlockArguments, Convolution, Dynamic, Expansion, Instance, Kernels, Row,
+    Arguments, BlockArguments, COUNTERS, Convolution, Dynamic, Expansion, Instance, Kernels, Row,
     from_products, recur,
 };
 use pendulum_runtime::__private::Description;
@@ -25,14 +25,15 @@ pub struct Evaluated {
     constants: usize,
     /// There is none if the model is smooth, or is itself a piece.
     piece: Option<Arc<Self>>,
-    /// Each Taylor recurrence, after the margin that must be positive for it to serve.
-    recurrences: Arc<[(Option<Machine>, Recurrence)]>,
+    recurrence: Option<Arc<Recurrence>>,
 }
 
 struct Recurrence {
     start: Machine,
     next: Machine,
     factors: Vec<[usize; 2]>,
+    unknowns: usize,
+    row: usize,
 }
 
 /// The [`Body`] of a function, ready to run.
@@ -50,16 +51,12 @@ impl Evaluated {
     }
 
     fn new(module: &Module, description: &'static Description) -> Self {
-        let machines = |compiler::Recurrence { start, next, factors }: &_| Recurrence {
-            start: Machine::of(start),
-            next: Machine::of(next),
-            factors: factors.clone(),
-        };
-        let recurrences = module.series.iter().flat_map(|series| {
-            let (margin, fallback) =
-                series.fallback.as_ref().map(|pair| (&pair.0, &pair.1)).unzip();
-            let usual = (margin.map(Machine::of), machines(&series.recurrence));
-            [usual].into_iter().chain(fallback.map(|fallback| (None, machines(fallback))))
+        let recurrence = module.series.as_ref().map(|series| Recurrence {
+            start: Machine::of(&series.start),
+            next: Machine::of(&series.next),
+            factors: series.factors.clone(),
+            unknowns: series.unknowns(),
+            row: series.row(),
         });
         let function = |(role, function): &(Role, _)| (*role, Function::new(function));
         Self {
@@ -73,7 +70,7 @@ impl Evaluated {
                 .map(function)
                 .collect(),
             constants: module[Role::Constants].length(),
-            recurrences: recurrences.collect(),
+            recurrence: recurrence.map(Arc::new),
         }
     }
 
@@ -197,7 +194,8 @@ impl Kernels for Evaluated {
             room.resize(usual.rows() + safe.rows(), Row::ZERO);
             let (results, other) = room.split_at_mut(usual.rows());
             safe.prepare(other);
-            safe.run_block(at, other);
+            // Generated code takes this route one register at a time.
+            safe.run_block(BlockArguments { is_packed: false, ..at }, other);
             for (row, other) in results.iter_mut().zip(&*other).take(usual.results) {
                 for (lane, &margin) in at.constants[margin].0.iter().enumerate() {
                     row.0[lane] = if margin > 0.0 { row.0[lane] } else { other.0[lane] };
@@ -212,27 +210,22 @@ impl Kernels for Evaluated {
     }
 
     fn taylor_row(&self) -> usize {
-        self.recurrences.iter().map(|entry| entry.1.next.results).max().unwrap_or(0)
+        self.recurrence.as_ref().map_or(0, |recurrence| recurrence.row)
     }
 
     #[inline(always)]
-    fn expand<T: Convolution>(&self, mut expansion: Expansion<'_, T>) {
-        let (n, t) = (self.description.size(), expansion.t);
-        let mut y = expansion.terms[..2 * n].to_vec();
-        let at = Arguments::new(expansion.parameters, t, &y);
-        let mut serves = |margin: &Option<Machine>| {
-            margin.as_ref().is_none_or(|margin| expansion.accepts(margin.run(at)[0]))
-        };
-        let Some((_, Recurrence { start, next, factors })) =
-            self.recurrences.iter().find(|entry| serves(&entry.0))
+    fn expand<T: Convolution>(&self, expansion: Expansion<'_, T>) {
+        let Some(Recurrence { start, next, factors, unknowns, row }) = self.recurrence.as_deref()
         else {
             return;
         };
-        let Expansion { scale, terms, rows, .. } = expansion;
-        let (base, row) = (start.run(at), next.results);
-        let (mut a, mut histories) = (base[..n].to_vec(), vec![t.constant(0.0); (row - n) / 2 + 3]);
-        let mut rows: Vec<_> = rows.chunks_exact_mut(row).collect();
+        let (n, Expansion { parameters, t, scale, terms, rows }) =
+            (self.description.size(), expansion);
+        let base = start.run(Arguments::new(parameters, t, &terms[..2 * n]));
+        let mut histories = vec![t.constant(0.0); row / 2 + COUNTERS];
+        let mut rows: Vec<_> = rows.chunks_exact_mut(*row).collect();
         let next = |y: &[_], a: &[_]| next.run(Arguments { a, ..Arguments::new(&base, t, y) });
-        recur((scale, terms), factors, &mut rows, [&mut y, &mut a, &mut histories], next);
+        let room = [&mut vec![t; 3 * unknowns][..], &mut histories];
+        recur((scale, n, terms), factors, &mut rows, &base, room, next);
     }
 }

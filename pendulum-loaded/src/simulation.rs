@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use pendulum_runtime::__evaluate::{Action, Kernels, Plan, Runner, Steps};
+use pendulum_runtime::__evaluate::{Action, Kernels, Plan, Runner, Steps, require_series};
 use pendulum_runtime::integrate::{Auto, Direction, Dop853, GaussLegendre, Radau, Rk4, Taylor};
 
 use crate::error::choose;
@@ -97,11 +97,9 @@ impl Model {
             Method::Auto => Runner::new(model, Auto, start, steps, plan),
             Method::Dop853 => Runner::new(model, Dop853, start, steps, plan),
             Method::Radau => Runner::new(model, Radau, start, steps, plan),
-            Method::Taylor if self.has_series() => Runner::new(model, Taylor, start, steps, plan),
             Method::Taylor => {
-                return Err(Error::Argument(
-                    "the Taylor method needs `taylor: true` in the model".into(),
-                ));
+                require_series(&model.kernels.piece())?;
+                Runner::new(model, Taylor, start, steps, plan)
             }
             Method::Rk4(step) => Runner::new(model, Rk4::new(step), start, steps, plan),
             Method::GaussLegendre(step) => {

@@ -339,6 +339,7 @@ fn others(count: usize) -> String {
 
 /// The task of a map or a curve whose axes are refused.
 const VARY_TWO: &str = "vary two parameters";
+const USE_TAYLOR: &str = "use the Taylor method";
 
 impl Error {
     /// Whether a name or a setting of the call is wrong, and not the model, the data or the study.
@@ -352,7 +353,7 @@ impl Error {
                 | Self::UnknownCoordinate { .. }
                 | Self::UnknownColumn { .. }
                 | Self::InvalidSetting { .. }
-                | Self::NotApplicable { task: VARY_TWO, .. }
+                | Self::NotApplicable { task: VARY_TWO | USE_TAYLOR, .. }
         )
     }
 
@@ -363,6 +364,10 @@ impl Error {
     /// Programs may match on this being `NotApplicable`, so it is no `MisusedParameter`.
     pub(crate) fn same_axes() -> Self {
         Self::cannot(VARY_TWO, "both axes name the same parameter")
+    }
+
+    pub(crate) fn no_series() -> Self {
+        Self::cannot(USE_TAYLOR, "the model needs `taylor: true`")
     }
 
     pub(crate) fn cannot(task: &'static str, reason: &'static str) -> Self {

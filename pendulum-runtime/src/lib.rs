@@ -162,10 +162,11 @@ pub mod __evaluate {
     pub use crate::integrate::flat::{Run, Runner};
     pub use crate::interruption::{Interruption, checkpoint};
     pub use crate::model::{
-        Arguments, BlockArguments, Convolution, Dynamic, Expansion, Instance, Kernels, Scope,
-        from_products, recur,
+        Arguments, BlockArguments, COUNTERS, Convolution, Dynamic, Expansion, Instance, Kernels,
+        Scope, from_products, recur,
     };
     pub use crate::ode::run::{Action, Ending, Plan};
+    pub use crate::ode::taylor::require_series;
     pub use crate::scalar::{Isa, Job, Lanes, Register, Row, dispatch_widest};
     pub use crate::settings::Steps;
 }

@@ -156,6 +156,8 @@ pub enum Term {
     /// `k`.
     Order,
     InverseOrder,
+    /// `1/(k + 1)`.
+    InverseNextOrder,
     /// What the orders between 0 and `k` add to a product.
     History(usize),
     /// The slope of a parameter.

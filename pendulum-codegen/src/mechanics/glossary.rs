@@ -266,5 +266,17 @@ With `kinetic` terms, M is factorised instead, with the identity's row for each 
     parts: &[&FACTORISATION],
 };
 
+#[rustfmt::skip]
+pub static INVERSE_SERIES: Glossary = Glossary {
+    equations: "\
+Order k of the inverse dynamics is M alpha_k, with the M of order 0, plus what it is at a trial
+that lacks alpha_k. A name that ends in _trial is order k there. The runtime integrates each link's
+swing twice, into spin and along. With n across the link, and the sum over j from 0 to k,
+    swing_k = rate dn/dt_k + (k + 1) sum(n_(k - j) angular_j / (j + 1)).",
+    extended: "",
+    meanings: &[("spin_x spin_y", "the velocity of the link's points, per metre from its hinge")],
+    parts: &[&NEWTON_EULER, &HOLDING],
+};
+
 /// For the functions that only write out expressions of the model.
 pub static AS_WRITTEN: Glossary = Glossary::EMPTY;

@@ -28,7 +28,7 @@ mod vector;
 mod wrenches;
 
 pub use routes::{Method, Route, Routes};
-pub use taylor::{Recurrence, Taylor};
+pub use taylor::Taylor;
 
 use crate::description::{Barrier, Description, Parameter, PoseLayout, Switch};
 use crate::graph::{

@@ -40,23 +40,35 @@ pub fn inverse_dynamics<'g>(tree: &Tree<'g>, loads: &Wrenches<'g>) -> Reactions<
     in_motion(tree, loads, &tree.a)
 }
 
-/// What is missing at each coordinate's joint, for the accelerations `a`.
-pub fn at_joints<'g>(tree: &Tree<'g>, loads: &Wrenches<'g>, a: &[Expr<'g>]) -> Vec<Expr<'g>> {
-    let Reactions { mut generalised, torques, .. } = in_motion(tree, loads, a);
-    for (link, torque) in tree.model.links.iter().zip(torques) {
-        if let Some(i) = link.hinge.coordinate() {
-            generalised[i] = torque;
+impl<'g> Reactions<'g> {
+    /// What is missing at each coordinate's joint.
+    pub fn at_joints(self, tree: &Tree<'g>) -> Vec<Expr<'g>> {
+        let Self { mut generalised, torques, .. } = self;
+        for (link, torque) in tree.model.links.iter().zip(torques) {
+            if let Some(i) = link.hinge.coordinate() {
+                generalised[i] = torque;
+            }
         }
+        generalised
     }
-    generalised
 }
 
-fn in_motion<'g>(tree: &Tree<'g>, loads: &Wrenches<'g>, a: &[Expr<'g>]) -> Reactions<'g> {
+pub fn in_motion<'g>(tree: &Tree<'g>, loads: &Wrenches<'g>, a: &[Expr<'g>]) -> Reactions<'g> {
+    let movement = tree.movement(a, |_, acceleration| acceleration);
+    with_swings(tree, loads, &movement, &|link| tree.turns[link].swing(movement.angular[link]))
+}
+
+/// `swing` gives `θ̈ n − θ̇² e` of a link.
+pub fn with_swings<'g>(
+    tree: &Tree<'g>,
+    loads: &Wrenches<'g>,
+    movement: &Movement<'g>,
+    swing: &dyn Fn(usize) -> Vector<'g>,
+) -> Reactions<'g> {
     tree.graph.step("support");
-    let (lift, movement) = (tree.lift(), tree.movement(a, |_, acceleration| acceleration));
-    tree.graph.step("support");
+    let lift = tree.lift();
     let support = Vector::new(lift.x + movement.cart, lift.y);
-    sweep(tree, support, &movement, Swept::Motion, loads)
+    sweep(tree, support, movement, Swept::Motion(swing), loads)
 }
 
 /// `∂T/∂v`. The sweeps are linear, so velocities in give momenta out.
@@ -76,24 +88,25 @@ pub fn mass_times<'g>(tree: &Tree<'g>) -> Vec<Expr<'g>> {
 }
 
 /// What a sweep is given.
-#[derive(Clone, Copy, PartialEq)]
-enum Swept {
+#[derive(Clone, Copy)]
+enum Swept<'a, 'g> {
     Velocities,
     /// From rest.
     Accelerations,
-    /// Accelerations, with the centripetal ones.
-    Motion,
+    /// Accelerations, with the centripetal ones, and each link's swing.
+    Motion(&'a dyn Fn(usize) -> Vector<'g>),
 }
 
 fn sweep<'g>(
     tree: &Tree<'g>,
     support: Vector<'g>,
     Movement { angular, extensions, .. }: &Movement<'g>,
-    swept: Swept,
+    swept: Swept<'_, 'g>,
     loads: &Wrenches<'g>,
 ) -> Reactions<'g> {
     let (graph, links) = (tree.graph, &tree.model.links);
-    let (hinge_names, swing_names, force_names, moment_name) = if swept == Swept::Velocities {
+    let (hinge_names, swing_names, force_names, moment_name) = if matches!(swept, Swept::Velocities)
+    {
         let momentum = ["momentum_x", "momentum_y"];
         (["velocity_x", "velocity_y"], ["spin_x", "spin_y"], momentum, "angular_momentum")
     } else {
@@ -106,18 +119,19 @@ fn sweep<'g>(
     for (index, link) in links.iter().enumerate() {
         graph.step("outward");
         let (turn, slide) = (&tree.turns[index], tree.extensions[index]);
-        let rate = if swept == Swept::Motion { turn.rate } else { graph.zero() };
-        let inward = rate.squared();
         let on_parent =
             |parent: usize| origins[parent] + at(tree.bodies[index].attach, swings[parent]);
         let hinge = link.parent.map_or(support, on_parent).named(hinge_names, &link.suffix);
-        let swing =
-            (angular[index] * turn.across - inward * turn.along).named(swing_names, &link.suffix);
+        let (swing, rate) = match swept {
+            Swept::Motion(swing) => (swing(index), turn.rate),
+            Swept::Velocities | Swept::Accelerations => {
+                (angular[index] * turn.across, graph.zero())
+            }
+        };
+        let swing = swing.named(swing_names, &link.suffix);
         let sliding = Vector::new(extensions[index], slide.coriolis(rate));
         origins.push(hinge + slide.position * swing + turn.fixed(sliding));
-        // The axes of a model with `zero: up` are mirrored.
-        let across = swing.quarter_turned();
-        swings.push([swing, if tree.model.zero_up { across.map(|part| -part) } else { across }]);
+        swings.push([swing, tree.turned(swing)]);
     }
 
     // Until a link's turn, these hold the sums over its children.

@@ -17,8 +17,7 @@ use crate::model::Joint;
 
 /// The accelerations of the coordinates, where the held joints have none.
 pub fn accelerations<'g>(tree: &Tree<'g>, loads: &Wrenches<'g>) -> Vec<Expr<'g>> {
-    let (graph, free) = (tree.graph, tree.freedoms());
-    let rigid = tree.rigid_accelerations();
+    let (graph, rigid) = (tree.graph, tree.rigid_accelerations());
     let (missing, mass) = if loads.resist_acceleration() {
         let (mass, forcing) = equations(tree, loads);
         let row = |i: usize| {
@@ -26,18 +25,29 @@ pub fn accelerations<'g>(tree: &Tree<'g>, loads: &Wrenches<'g>) -> Vec<Expr<'g>>
         };
         (at_joints(tree, (0..rigid.len()).map(row).collect()), Some(mass))
     } else {
-        (newton_euler::at_joints(tree, loads, &rigid), None)
+        (newton_euler::in_motion(tree, loads, &rigid).at_joints(tree), None)
     };
-    let push = |(&free, missing): (&Expr<'g>, Expr<'g>)| {
+    corrected(tree, mass.as_ref(), &missing, &rigid)
+}
+
+/// The accelerations, from what is `missing` at each joint if they are the `rigid` ones.
+pub fn corrected<'g>(
+    tree: &Tree<'g>,
+    mass: Option<&Triangle<'g>>,
+    missing: &[Expr<'g>],
+    rigid: &[Expr<'g>],
+) -> Vec<Expr<'g>> {
+    let (graph, free) = (tree.graph, tree.freedoms());
+    let push = |(&free, &missing): (&Expr<'g>, &Expr<'g>)| {
         graph.step("push");
         -(free * missing)
     };
     let pushes: Vec<_> = free.iter().zip(missing).map(push).collect();
-    let sum = |(given, rigid): (Expr<'g>, Expr<'g>)| {
+    let sum = |(given, &rigid): (Expr<'g>, &Expr<'g>)| {
         graph.step("total");
         given + rigid
     };
-    solve(tree, mass.as_ref(), &pushes).into_iter().zip(rigid).map(sum).collect()
+    solve(tree, mass, &pushes).into_iter().zip(rigid).map(sum).collect()
 }
 
 /// The response to the inputs `tree.a`.
@@ -46,7 +56,8 @@ pub fn response<'g>(tree: &Tree<'g>, loads: &Wrenches<'g>) -> Vec<Expr<'g>> {
     solve(tree, mass.as_ref(), &tree.a)
 }
 
-fn equations<'g>(tree: &Tree<'g>, loads: &Wrenches<'g>) -> (Triangle<'g>, Vec<Expr<'g>>) {
+/// `M` and `f`.
+pub fn equations<'g>(tree: &Tree<'g>, loads: &Wrenches<'g>) -> (Triangle<'g>, Vec<Expr<'g>>) {
     dense::split(tree, &newton_euler::inverse_dynamics(tree, loads).generalised)
 }
 

@@ -93,6 +93,12 @@ impl<'g> Turn<'g> {
     pub fn fixed(&self, own: Vector<'g>) -> Vector<'g> {
         own.x * self.along + own.y * self.across
     }
+
+    /// `θ̈ n − θ̇² e`: the acceleration of the link's points, per metre from its hinge.
+    pub fn swing(&self, angular: Expr<'g>) -> Vector<'g> {
+        let inward = self.rate.squared();
+        angular * self.across - inward * self.along
+    }
 }
 
 /// The motion of a sliding joint. Where there is none, it is prescribed to be 0.
@@ -334,6 +340,12 @@ impl<'g> Tree<'g> {
     pub fn lift(&self) -> Vector<'g> {
         let Vector { x, y } = self.pivot_acceleration;
         Vector::new(x, (y + self.gravity).named("lift", ""))
+    }
+
+    /// A quarter turn the way that angles grow. The axes of a model with `zero: up` are mirrored.
+    pub fn turned(&self, vector: Vector<'g>) -> Vector<'g> {
+        let turned = vector.quarter_turned();
+        if self.model.zero_up { turned.map(|part| -part) } else { turned }
     }
 
     /// The cosine and the sine of `to − from`.

@@ -83,20 +83,29 @@ pub enum Body {
 }
 
 pub struct Series {
-    pub recurrence: Recurrence,
-    /// Takes over unless the function's one result is positive.
-    pub fallback: Option<(Function, Recurrence)>,
-}
-
-pub struct Recurrence {
-    /// From the parameters and a state: the accelerations, then what `next` needs of order 0.
+    /// From the parameters and a state: the accelerations of the coordinates and of their companions,
+    /// which are integrated in the same way; the companions' values; their rates; and what else
+    /// `next` needs of order 0.
     pub start: Function,
-    /// From those results, order `k` of the state, and [`Input::Histories`]: order `k` of the first
-    /// series of each product, then of the second, then of the accelerations. The histories are
-    /// one for each product, then `k`, `1/k` and order `k` of the time.
+    /// From those results, order `k` of the state with the companions, and [`Input::Histories`]:
+    /// order `k` of the first series of each product, then of the second, then of the accelerations.
+    /// The histories are one for each product, then `k`, `1/k`, `1/(k + 1)` and order `k` of the time.
     pub next: Function,
     /// For each product, the first places among those results that hold its two series.
     pub factors: Vec<[usize; 2]>,
+}
+
+impl Series {
+    /// The coordinates and their companions.
+    pub fn unknowns(&self) -> usize {
+        self.next.entries(Input::Positions).len()
+    }
+
+    /// How many numbers are kept of each order: two for each product. It is never 0, which tells
+    /// the runtime that a model has no series.
+    pub fn row(&self) -> usize {
+        (self.next.length() - self.unknowns()).max(1)
+    }
 }
 
 impl Module {

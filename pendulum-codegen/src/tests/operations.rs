@@ -2,7 +2,6 @@
 
 use super::check;
 use crate::module::Role;
-use crate::module::program::Input;
 use crate::module::program::Results;
 
 const ROPE: &str = "params: { c: 1, b: 1 };
@@ -44,11 +43,11 @@ fn twenty_links_are_unrolled_whatever_their_loads() {
 }
 
 #[test]
-fn a_taylor_step_needs_at_most_ten_products_of_series_for_each_link() {
-    for (links, most) in [(2, 12), (5, 44)] {
+fn a_taylor_step_needs_at_most_four_products_of_series_for_each_link() {
+    for (links, most) in [(2, 8), (5, 20), (30, 120)] {
         let series =
             check(&format!("chain: [l[1..={links}]]; taylor: true")).module().series.unwrap();
-        let products = series.recurrence.next.entries(Input::Histories).len() - 3;
+        let products = series.factors.len();
         assert!(products <= most, "{products} products for {links} links");
     }
 }

@@ -118,23 +118,28 @@ pub trait Equations<const N: usize>: 'static {
 
     /// Hands the Taylor recurrences, if the model has them, to `expander`.
     #[doc(hidden)]
-    fn taylor<T: Scalar>(_: &Self::Parameters<T>, _: T, _: impl Expander<T, N>) {}
+    fn taylor<T: Scalar>(_: &Self::Parameters<T>, _: impl Expander<T, N>) {}
 }
 
 /// Runs a model's Taylor recurrences, whose sizes only the generated code knows.
 ///
-/// `start` gives the accelerations, then all else that `next` needs of order 0.
+/// `recur` says what `start` and `next` give. They integrate `M` unknowns, of which the first `N` are
+/// the coordinates, and `ROW` numbers are kept of each order.
 #[doc(hidden)]
 pub trait Expander<T: Scalar, const N: usize> {
-    /// Whether to take the recurrence that has this margin, and not the one that always holds.
-    fn accepts(&mut self, margin: T) -> bool;
-
-    fn expand<P, const BASE: usize, const HISTORIES: usize, const ROW: usize>(
+    fn expand<
+        const ROW: usize,
+        const M: usize,
+        const BASE: usize,
+        const HISTORIES: usize,
+        const NEXT: usize,
+        P,
+    >(
         self,
         parameters: &P,
         factors: &[[usize; 2]],
         start: impl Fn(&P, T, &[T; N], &[T; N]) -> [T; BASE],
-        next: impl Fn(&[T; BASE], T, &[T; N], &[T; N], &[T; HISTORIES]) -> [T; ROW],
+        next: impl Fn(&[T; BASE], T, &[T; M], &[T; M], &[T; HISTORIES]) -> [T; NEXT],
     );
 }
 
@@ -148,6 +153,13 @@ pub fn guarded<T: Scalar, const K: usize, const N: usize>(
     safe: impl FnOnce(&[T; K]) -> [T; N],
 ) -> [T; N] {
     let usable = margin.constant_f32(0.0).less(margin);
+    if const { T::DEFERS } {
+        let mut result = fast(constants);
+        for i in 0..N {
+            result[i] = T::select(usable, result[i], margin.constant_f32(f32::NAN));
+        }
+        return result;
+    }
     if !T::any(usable) {
         return rarely(constants, margin, safe);
     }

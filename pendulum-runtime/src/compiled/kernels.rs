@@ -6,7 +6,6 @@ use super::{Equations, Expander, Model};
 use crate::model::{
     Arguments, Convolution, Description, Expansion, Fixed, Instance, Kernels, recur,
 };
-use crate::scalar::converted;
 use crate::{Array, Scalar};
 
 pub struct Compiled<E, const N: usize>(pub PhantomData<fn() -> E>);
@@ -107,36 +106,36 @@ impl<E: Equations<N>, const N: usize> Kernels for Compiled<E, N> {
 
     #[inline(always)]
     fn expand<T: Convolution>(&self, expansion: Expansion<'_, T>) {
-        E::taylor(Array::of(expansion.parameters), expansion.t, expansion);
+        E::taylor(Array::of(expansion.parameters), expansion);
     }
 }
 
 impl<T: Convolution, const N: usize> Expander<T, N> for Expansion<'_, T> {
     #[inline(always)]
-    fn accepts(&mut self, margin: T) -> bool {
-        Expansion::accepts(self, margin)
-    }
-
-    #[inline(always)]
-    fn expand<P, const BASE: usize, const HISTORIES: usize, const ROW: usize>(
+    fn expand<
+        const ROW: usize,
+        const M: usize,
+        const BASE: usize,
+        const HISTORIES: usize,
+        const NEXT: usize,
+        P,
+    >(
         self,
         parameters: &P,
         factors: &[[usize; 2]],
         start: impl Fn(&P, T, &[T; N], &[T; N]) -> [T; BASE],
-        next: impl Fn(&[T; BASE], T, &[T; N], &[T; N], &[T; HISTORIES]) -> [T; ROW],
+        next: impl Fn(&[T; BASE], T, &[T; M], &[T; M], &[T; HISTORIES]) -> [T; NEXT],
     ) {
         let Expansion { t, scale, terms, rows, .. } = self;
-        let mut y: [[_; N]; 2] = [*Array::of(terms), *Array::of(&terms[N..])];
-        let base = start(parameters, t, &y[0], &y[1]);
-        let (mut a, mut histories): ([_; N], _) =
-            (converted(&base, t, |x| x), [t.constant_f32(0.0); HISTORIES]);
+        let base = start(parameters, t, Array::of(terms), Array::of(&terms[N..]));
         recur(
-            (scale, terms),
+            (scale, N, terms),
             factors,
             rows.as_chunks_mut::<ROW>().0,
-            [y.as_flattened_mut(), &mut a, &mut histories],
+            &base,
+            [[[t; M]; 3].as_flattened_mut(), &mut [t.constant_f32(0.0); HISTORIES]],
             #[inline(always)]
-            |y, histories| next(&base, t, Array::of(y), Array::of(&y[N..]), Array::of(histories)),
+            |y, histories| next(&base, t, Array::of(y), Array::of(&y[M..]), Array::of(histories)),
         );
     }
 }

@@ -1,5 +1,7 @@
 //! The members that one thread advances together, laid out for SIMD.
 
+use core::any::Any;
+
 use crate::Real;
 use crate::model::{Rows, Size};
 use crate::ode::dop853::tableau::END;
@@ -20,6 +22,8 @@ pub struct Block<R> {
     pub parameters: Vec<Row<R>>,
     /// Room for a kernel that works on whole rows.
     pub room: Vec<Row<R>>,
+    /// Room for one register's series, whose type follows the processor.
+    pub series_room: Option<Box<dyn Any>>,
     pub t: Row<R>,
     /// The start of the last trial, and its length with its sign.
     pub previous_t: Row<R>,
@@ -28,7 +32,7 @@ pub struct Block<R> {
     pub stage_t: Row<R>,
     pub timed: bool,
     /// For a fixed step the number taken, and else the two fields of a `StepController`. A series
-    /// has only the first, as its scale.
+    /// has its scale and its `Trusted` length.
     pub controller: [Row<R>; 2],
     /// 1 where the last trial was good, 0 where it is to be repeated, and −1 where it failed.
     pub verdict: Row<R>,
@@ -45,6 +49,7 @@ impl<R: Real> Block<R> {
             constants: constants.iter().map(|&constant| Row([constant; WIDTH])).collect(),
             parameters: parameters.iter().map(|&parameter| Row([parameter; WIDTH])).collect(),
             room: Vec::new(),
+            series_room: None,
             t: zero,
             stage_t: zero,
             h: zero,
@@ -53,6 +58,12 @@ impl<R: Real> Block<R> {
             controller: [zero; 2],
             verdict: zero,
         }
+    }
+
+    /// For a new member, whose first trial is `h` and whose controller starts at `length`.
+    pub fn set_clock(&mut self, lane: usize, t: R, h: R, length: R) {
+        (self.t.0[lane], self.h.0[lane], self.verdict.0[lane]) = (t, h, R::ONE);
+        (self.controller[0].0[lane], self.controller[1].0[lane]) = (length, R::ZERO);
     }
 
     pub fn set_state(&mut self, lane: usize, [q, v]: [&[R]; 2]) {

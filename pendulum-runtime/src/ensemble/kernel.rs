@@ -9,6 +9,8 @@ use crate::{Real, Scalar};
 /// Up to this many coordinates, the kernel runs on two registers at a time. A longer one has
 /// independent work enough, and would be slow to compile three times over.
 const PACKED: usize = 6;
+/// Up to this many it runs on four, since most of its time would go in waiting for a division.
+const DOUBLY_PACKED: usize = 2;
 
 /// Writes the accelerations of one stage.
 pub fn accelerate<E: Kernels>(kernels: &E, block: &mut Block<E::Real>, stage: usize) {
@@ -78,19 +80,30 @@ impl<E: Kernels> Job for Branchless<'_, '_, E> {
 
     #[inline(always)]
     fn run<I: Isa>(self, isa: I) -> bool {
+        if const { matches!(E::Size::FIXED, Some(..=DOUBLY_PACKED)) } {
+            self.in_packs::<I, 4>(isa)
+        } else {
+            self.in_packs::<I, 2>(isa)
+        }
+    }
+}
+
+impl<E: Kernels> Branchless<'_, '_, E> {
+    #[inline(always)]
+    fn in_packs<I: Isa, const K: usize>(self, isa: I) -> bool {
         let n = self.0.kernels.size().get();
         let work = Evaluation { a: &mut self.0.a[..n], ..*self.0 };
         let mut sum = Lanes::new(isa, E::Real::ZERO);
-        for pair in 0..Register::<I>::count::<E::Real>(work.width).div_ceil(2) {
-            let at = [Register { isa, index: 2 * pair }, Register { isa, index: 2 * pair + 1 }];
-            let (t, y, constants) = load!(work, constants in filled_constants, row => Lanes::pack([row.get(at[0]), row.get(at[1])]));
+        for pack in 0..Register::<I>::count::<E::Real>(work.width).div_ceil(K) {
+            let first = Register { isa, index: K * pack };
+            let (t, y, constants) = load!(work, constants in filled_constants, row => Lanes::pack::<K>(row.get_all(first)));
             let a = work.kernels.accelerations(Arguments::new(constants.as_ref(), t, &y));
             let a = a.as_ref();
             for i in 0..n {
-                let [first, second] = a[i].registers;
-                work.a[i][work.stage % END].set(at[0], first);
-                work.a[i][work.stage % END].set(at[1], second);
-                sum = sum + (first + second);
+                for k in 0..K {
+                    work.a[i][work.stage % END].set(first.after(k), a[i].registers[k]);
+                    sum = sum + a[i].registers[k];
+                }
             }
         }
         Lanes::<E::Real, I>::all(is_finite(sum))

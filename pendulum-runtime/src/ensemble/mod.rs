@@ -6,7 +6,8 @@ mod block;
 mod builder;
 mod kernel;
 mod report;
-mod schemes;
+mod runge_kutta;
+mod scheme;
 mod series;
 pub(crate) mod setup;
 mod singly;
@@ -15,7 +16,7 @@ mod worker;
 
 pub use builder::Ensemble;
 pub use report::{Failure, Report};
-use schemes::Choice;
+use scheme::Choice;
 use series::SeriesKernels;
 
 use crate::compiled::instance;

@@ -2,22 +2,27 @@
 //!
 //! The series of a whole block would not fit in the cache, so each register takes its step alone.
 
+use core::any::Any;
+
 use super::block::Block;
 use super::task::{Batch, Task};
-use crate::model::{Expansion, Kernels, Size};
-use crate::ode::taylor::{AFTER_OVERFLOW, reach, sum};
+use crate::model::{Arguments, Expansion, Kernels, Rows, Size};
+use crate::ode::taylor::length::{AFTER_OVERFLOW, Truncated, Trusted};
 use crate::ode::{Dynamics, Engine, Method, Step, Taylor, shortest_step, step_end};
 use crate::scalar::{Isa, Job, Lanes, Register, dispatch_widest};
 use crate::{Error, Real, Scalar};
 
 /// Which of a coordinate's stage rows keep what rounding dropped from its value and its rate.
-pub const ROUNDOFF: [usize; 2] = [0, 1];
+const ROUNDOFF: [usize; 2] = [0, 1];
+
+/// Tries one step for each member, and returns whether any has arrived or failed.
+pub type BlockStep<E> =
+    fn(&E, &mut Block<<E as Kernels>::Real>, &Control<<E as Kernels>::Real>) -> bool;
 
 /// All that an ensemble compiles for this method. Only one that asks for it names these.
 #[allow(clippy::type_complexity, reason = "each is one function's signature")]
 pub struct SeriesKernels<E: Kernels> {
-    /// Tries one step for each member, and returns whether any has arrived or failed.
-    pub step: fn(&E, &mut Block<E::Real>, &Control<E::Real>) -> bool,
+    pub step: BlockStep<E>,
     pub replay: fn(&Dynamics<E>, Step<'_, E::Real>, &mut [E::Real]) -> usize,
     pub run_member: fn(&Task<'_, E>, &mut Batch<'_, E>, usize) -> Result<(), Error>,
 }
@@ -43,7 +48,18 @@ pub struct Control<R> {
     pub order: usize,
     pub tolerance: R,
     pub unit: R,
+    pub first_step: R,
     pub max_step: R,
+}
+
+impl<R: Real> Control<R> {
+    /// Readies a lane for a new member.
+    pub fn open(&self, block: &mut Block<R>, lane: usize, from: R) {
+        for rows in &mut block.a {
+            ROUNDOFF.iter().for_each(|&row| rows[row].0[lane] = R::ZERO);
+        }
+        block.set_clock(lane, from, self.first_step, self.first_step);
+    }
 }
 
 struct SeriesStep<'a, E: Kernels> {
@@ -58,31 +74,51 @@ impl<R: Real, E: Kernels<Real = R>> Job for SeriesStep<'_, E> {
     #[inline(always)]
     fn run<I: Isa>(self, isa: I) -> bool {
         let Self { kernels, block, control } = self;
-        let (zero, one, n) =
-            (Lanes::new(isa, R::ZERO), Lanes::new(isa, R::ONE), kernels.size().get());
+        let (zero, one) = (Lanes::new(isa, R::ZERO), Lanes::new(isa, R::ONE));
+        let (size, n) = (kernels.size(), kernels.size().get());
         let (to, length) = (zero.splat(control.to), 2 * n * (control.order + 1));
-        let mut room = vec![zero; 2 * length + 4 * n + kernels.taylor_row() * control.order];
-        let (terms, room) = room.split_at_mut(length);
-        let (cautious, room) = room.split_at_mut(length);
-        let (end, room) = room.split_at_mut(2 * n);
-        let (roundoff, rows) = room.split_at_mut(2 * n);
+        let [tolerance, unit] = [zero.splat(control.tolerance), zero.splat(control.unit)];
+        let mut room = match block.series_room.take().map(<Box<dyn Any>>::downcast) {
+            Some(Ok(room)) => room,
+            _ => Box::new(vec![zero; length + kernels.taylor_row() * control.order]),
+        };
+        let (terms, rows) = room.split_at_mut(length);
+        let mut end = Rows::<_, _, 2>::filled(size, zero);
+        let mut roundoff = end.clone();
         let (mut parameters, mut eventful) = (kernels.filled_parameters(zero), false);
         for index in 0..Register::<I>::count::<R>(block.width) {
             let at = Register { isa, index };
             for (value, row) in parameters.as_mut().iter_mut().zip(&block.parameters) {
                 *value = row.get(at);
             }
-            for (i, half) in (0..n).flat_map(|i| [(i, 0), (i, 1)]) {
-                terms[half * n + i] = block.now[i][half].get(at);
-                roundoff[half * n + i] = block.a[i][ROUNDOFF[half]].get(at);
+            for i in 0..n {
+                [terms[i], terms[n + i]] = [block.now[i][0].get(at), block.now[i][1].get(at)];
             }
             let (t, scale) = (block.t.get(at), block.controller[0].get(at));
-            expand(kernels, parameters.as_ref(), [t, scale], [terms, cautious, rows]);
+            kernels.expand(Expansion { parameters: parameters.as_ref(), t, scale, terms, rows });
 
-            let share = reach(terms, n, t.splat(control.tolerance), t.splat(control.unit));
-            let length = (scale * share).lesser(t.splat(control.max_step));
-            let arrival = step_end(t, length, to);
-            sum(terms, (arrival - t) / scale, end, roundoff);
+            let series = Truncated { terms, coordinates: n, scale, tolerance, unit };
+            let trusted = Trusted(block.controller[1].get(at));
+            let mut length = series.reach().lesser(t.splat(control.max_step));
+            let (arrival, tried) = loop {
+                let arrival = step_end(t, length, to);
+                for i in 0..n {
+                    roundoff[i] = block.a[i][ROUNDOFF[0]].get(at);
+                    roundoff[n + i] = block.a[i][ROUNDOFF[1]].get(at);
+                }
+                series.sum(arrival - t, &mut end, &mut roundoff);
+                let tried = length.lesser((arrival - t).abs());
+                let doubt = Lanes::select(trusted.doubts(tried), tried - shortest_step(t), zero);
+                if !Lanes::<R, I>::any(zero.less(doubt)) {
+                    break (arrival, tried);
+                }
+                let meets = meets_equations(kernels, block, at, series, [t, arrival], &end);
+                let fails = zero.less(Lanes::select(meets, zero, doubt));
+                if !Lanes::<R, I>::any(fails) {
+                    break (arrival, tried);
+                }
+                length = Lanes::select(fails, trusted.shorten(tried), length);
+            };
             let mut total = zero;
             for &value in &*end {
                 total = total + value.abs();
@@ -92,55 +128,41 @@ impl<R: Real, E: Kernels<Real = R>> Job for SeriesStep<'_, E> {
             let verdict = Lanes::select(is_finite, one, zero);
             let verdict = Lanes::select(next.less(shortest_step(t)), -one, verdict);
             let good = zero.less(verdict);
-            for (i, half) in (0..n).flat_map(|i| [(i, 0), (i, 1)]) {
-                let (k, kept) = (half * n + i, &mut block.a[i][ROUNDOFF[half]]);
-                block.stage[i][half].set(at, terms[k]);
-                block.now[i][half].set(at, Lanes::select(good, end[k], terms[k]));
-                kept.set(at, Lanes::select(good, roundoff[k], kept.get(at)));
+            for i in 0..n {
+                for half in 0..2 {
+                    let (k, kept) = (half * n + i, &mut block.a[i][ROUNDOFF[half]]);
+                    block.stage[i][half].set(at, terms[k]);
+                    block.now[i][half].set(at, Lanes::select(good, end[k], terms[k]));
+                    kept.set(at, Lanes::select(good, roundoff[k], kept.get(at)));
+                }
             }
             block.previous_t.set(at, t);
             block.t.set(at, Lanes::select(good, arrival, t));
             block.h.set(at, next);
             block.controller[0].set(at, next);
+            block.controller[1].set(at, Lanes::select(good, trusted.after(tried, length).0, zero));
             block.verdict.set(at, verdict);
             let left = Lanes::select(good, (to - arrival).abs(), verdict + one);
             eventful |= !Lanes::<R, I>::all(zero.less(left));
         }
+        block.series_room = Some(room);
         eventful
     }
 }
 
-/// Fills the `terms`. Each lane gets the recurrence that its own masses call for, so that no member
-/// depends on another.
 #[inline(always)]
-fn expand<R: Real, I: Isa>(
+fn meets_equations<R: Real, I: Isa>(
     kernels: &impl Kernels,
-    parameters: &[Lanes<R, I>],
-    [t, scale]: [Lanes<R, I>; 2],
-    [terms, cautious, rows]: [&mut [Lanes<R, I>]; 3],
-) {
-    let (zero, margin) = (t.constant_f32(0.0), &mut t.constant_f32(1.0));
-    // One call in a loop compiles the recurrences once.
-    for is_cautious in [false, true] {
-        let target = if is_cautious { &mut *cautious } else { &mut *terms };
-        kernels.expand(Expansion {
-            parameters,
-            t,
-            scale,
-            terms: target,
-            rows,
-            is_cautious,
-            margin,
-        });
-        let holds = zero.less(*margin);
-        if Lanes::<R, I>::all(holds) || !Lanes::<R, I>::any(holds) {
-            return;
-        }
-        if !is_cautious {
-            cautious.copy_from_slice(terms);
-        }
+    block: &Block<R>,
+    at: Register<I>,
+    series: Truncated<'_, Lanes<R, I>>,
+    [from, to]: [Lanes<R, I>; 2],
+    end: &[Lanes<R, I>],
+) -> <Lanes<R, I> as Scalar>::Mask {
+    let mut constants = kernels.filled_constants(to);
+    for (value, row) in constants.as_mut().iter_mut().zip(&block.constants) {
+        *value = row.get(at);
     }
-    for (term, &other) in terms.iter_mut().zip(&*cautious) {
-        *term = Lanes::select(zero.less(*margin), *term, other);
-    }
+    let a = kernels.accelerations(Arguments::new(constants.as_ref(), to, end));
+    series.meets(to - from, a.as_ref())
 }

@@ -1,13 +1,14 @@
 //! Checks an ensemble's settings, and shares its members between threads.
 
 use super::report::{Failure, Report};
-use super::schemes::{Choice, Scheme};
+use super::runge_kutta::RungeKutta;
+use super::scheme::{Choice, Scheme};
 use super::series::Control;
 use super::task::{Batch, Observer, Task};
 use super::worker::Worker;
 use crate::model::{Instance, Kernels, Size};
 use crate::numerics::sort;
-use crate::ode::taylor::{order_for, require_series};
+use crate::ode::taylor::{length::order_for, require_series};
 use crate::ode::{Grid, shortest_step};
 use crate::progress::Progress;
 use crate::scalar::WIDTH;
@@ -104,19 +105,20 @@ impl<R: Real, E: Kernels<Real = R>> Setup<'_, E> {
             Choice::Rk4(step) => {
                 self.settings.check(Some(step))?;
                 let grid = Grid::checked("the step", from, to, step.min(max_step))?;
-                (Scheme::Rk4 { to, grid }, FIXED_BUDGET)
+                (Scheme::Stages(RungeKutta::Rk4 { to, grid }), FIXED_BUDGET)
             }
             Choice::Dop853 => {
                 self.settings.check(None)?;
                 let tolerances = [tolerance, self.settings.absolute()];
-                (Scheme::Dop853 { to, tolerances, first_step, max_step }, ADAPTIVE_BUDGET)
+                let method = RungeKutta::Dop853 { to, tolerances, first_step, max_step };
+                (Scheme::Stages(method), ADAPTIVE_BUDGET)
             }
-            Choice::Taylor(_) => {
+            Choice::Taylor(ref series) => {
                 self.settings.check(None)?;
                 require_series(&self.model.kernels.piece())?;
                 let (order, unit) = (order_for(tolerance), self.settings.unit());
-                let control = Control { to, order, tolerance, unit, max_step };
-                (Scheme::Taylor { control, first_step }, ADAPTIVE_BUDGET)
+                let control = Control { to, order, tolerance, unit, first_step, max_step };
+                (Scheme::Series(series.step, control), ADAPTIVE_BUDGET)
             }
         };
         let mut varied = Vec::new();

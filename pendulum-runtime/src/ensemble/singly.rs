@@ -1,7 +1,7 @@
 //! Runs the members of an ensemble one by one, since lanes cannot stop at events of their own.
 
 use super::report::Failure;
-use super::schemes::Choice;
+use super::scheme::Choice;
 use super::task::{Batch, Task};
 use crate::model::{Kernels, Rows, Size};
 use crate::ode::run::Integration;

@@ -1,6 +1,6 @@
 //! The work of an ensemble, as its threads are given it.
 
-use super::schemes::{Choice, Scheme};
+use super::scheme::{Choice, Scheme};
 use super::setup::{Condition, Member};
 use crate::model::{Instance, Kernels, Rows, Size};
 use crate::ode::{DenseStep, out_of_steps};
@@ -17,7 +17,7 @@ pub struct Task<'a, E: Kernels> {
     /// The index of each parameter that differs between members, and its values.
     pub varied: Vec<(usize, &'a [E::Real])>,
     pub method: &'a Choice<E>,
-    pub scheme: Scheme<E::Real>,
+    pub scheme: Scheme<E>,
     pub from: E::Real,
     pub to: E::Real,
     pub settings: Steps<E::Real>,

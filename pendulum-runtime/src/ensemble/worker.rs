@@ -1,9 +1,8 @@
 //! Feeds members through a block: loads each, watches it, and takes it out when it is done.
 
 use super::block::{Block, gather};
-use super::kernel::accelerate;
 use super::report::Failure;
-use super::schemes::{Choice, Scheme};
+use super::scheme::Choice;
 use super::setup::{Condition, Member};
 use super::task::{Batch, Task};
 use crate::model::{Instance, Kernels, Rows, Scope, Size};
@@ -73,20 +72,12 @@ impl<'a, 'b, R: Real, E: Kernels<Real = R>> Worker<'a, 'b, E> {
                 return worker.failures;
             }
             round += 1;
-            while !worker.step() && !watched && round < next_deadline {
+            while !task.scheme.step(&model.kernels, &mut worker.block)
+                && !watched
+                && round < next_deadline
+            {
                 round += 1;
             }
-        }
-    }
-
-    /// Tries one step for each member, and returns whether any has arrived or failed.
-    fn step(&mut self) -> bool {
-        let (kernels, block) = (&self.task.model.kernels, &mut self.block);
-        match (self.task.method, &self.task.scheme) {
-            (Choice::Taylor(series), Scheme::Taylor { control, .. }) => {
-                (series.step)(kernels, block, control)
-            }
-            (_, scheme) => scheme.step(block, &|block, stage| accelerate(kernels, block, stage)),
         }
     }
 
@@ -193,7 +184,7 @@ impl<'a, 'b, R: Real, E: Kernels<Real = R>> Worker<'a, 'b, E> {
     #[inline(never)]
     fn explain_budget(&self, member: usize, lane: usize) -> Error {
         let trial = || self.alone(member, lane, Dop853).advance(self.task.to, &mut Vec::new());
-        if matches!(self.task.scheme, Scheme::Dop853 { .. })
+        if matches!(self.task.method, Choice::Dop853)
             && self.task.budget >= 10 * TRIAL
             && let Err(cause @ Error::StepUnderflow { .. }) = trial()
         {
@@ -207,7 +198,7 @@ impl<'a, 'b, R: Real, E: Kernels<Real = R>> Worker<'a, 'b, E> {
     fn explain(&self, member: usize, lane: usize) -> Error {
         let (length, to) = (self.block.h.0[lane].abs(), self.task.to);
         let alone = || self.alone(member, lane, Rk4::new(length));
-        if matches!(self.task.scheme, Scheme::Rk4 { .. })
+        if matches!(self.task.method, Choice::Rk4(_))
             && let Err(cause) = alone().step(to, &mut Vec::new())
         {
             return cause;

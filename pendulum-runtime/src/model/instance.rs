@@ -199,8 +199,6 @@ impl<E: Kernels> Job for Expanded<'_, E> {
             scale: Single::new(isa, self.scale),
             terms: Single::wrap_slice_mut(self.terms),
             rows: Single::wrap_slice_mut(self.rows),
-            is_cautious: false,
-            margin: &mut Single::new(isa, E::Real::ONE),
         });
     }
 }

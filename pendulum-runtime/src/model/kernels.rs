@@ -31,7 +31,7 @@ impl<'a, T> Arguments<'a, T> {
 #[derive(Clone, Copy)]
 pub struct BlockArguments<'a, R> {
     pub width: usize,
-    /// Whether generated code would pack two registers, and so take the quicker sines.
+    /// Whether generated code would pack registers, and so take the quicker sines.
     pub is_packed: bool,
     pub constants: &'a [Row<R>],
     pub t: &'a Row<R>,

@@ -34,6 +34,8 @@ pub use kernels::BlockArguments;
 pub use kernels::{Arguments, Kernels, from_products};
 pub use pose::{Pose, PoseLayout};
 pub use regime::Mode;
+#[cfg(feature = "_evaluate")]
+pub use series::COUNTERS;
 pub use series::{Convolution, Expansion, recur};
 pub use size::{Fixed, Rows, Size};
 pub use state::State;

@@ -17,19 +17,6 @@ pub struct Expansion<'a, T> {
     pub terms: &'a mut [T],
     /// Room for a row of `Kernels::taylor_row` numbers for each term.
     pub rows: &'a mut [T],
-    /// Whether a model with two recurrences must take the one that holds for all masses.
-    pub is_cautious: bool,
-    /// Such a model leaves here what is positive in the lanes where the other one holds.
-    pub margin: &'a mut T,
-}
-
-impl<T: Scalar> Expansion<'_, T> {
-    /// Whether to take the recurrence that has this margin.
-    #[inline(always)]
-    pub fn accepts(&mut self, margin: T) -> bool {
-        *self.margin = margin;
-        !self.is_cautious && T::any(margin.constant_f32(0.0).less(margin))
-    }
 }
 
 /// For each product, the first places in a row that hold its two series. Many series serve twice.
@@ -44,42 +31,62 @@ pub trait Convolution: Scalar {
     fn keep(factors: &Factors, series: &[Self], row: &mut [Self]);
 }
 
+/// The entries of the histories after those of the products: `k`, `1/k`, `1/(k + 1)` and order `k`
+/// of the time.
+pub const COUNTERS: usize = 4;
+
 /// Finds each order from those below it.
 ///
-/// `y` and `a` start as order 0 of the state and of the accelerations, and the `histories` as 0.
-/// `next` is the compiler's recurrence: from order `k` of the state and the histories, it gives
-/// order `k` of each product's first series, of its second, and of the accelerations.
+/// The unknowns are the `n` coordinates and then their companions, which are integrated alike but
+/// are no part of the `terms`. The `start` has all their accelerations, and then the companions'
+/// values and their rates. `next` is the compiler's recurrence: from order `k` of the unknowns'
+/// values and rates, and the histories, it gives order `k` of each product's first series, of its
+/// second, and of the accelerations. The `room` is for three numbers to an unknown, and the
+/// `histories` start as 0.
 #[inline(always)]
 pub fn recur<T: Convolution, Row: AsRef<[T]>>(
-    (scale, terms): (T, &mut [T]),
+    (scale, n, terms): (T, usize, &mut [T]),
     factors: &Factors,
     rows: &mut [impl AsRef<[T]> + AsMut<[T]>],
-    [y, a, histories]: [&mut [T]; 3],
+    start: &[T],
+    [room, histories]: [&mut [T]; 2],
     next: impl Fn(&[T], &[T]) -> Row,
 ) {
-    let (n, products) = (a.len(), histories.len() - 3);
-    let (zero, one) = (scale.constant_f32(0.0), scale.constant_f32(1.0));
-    let (mut order, mut time, count) = (one, scale, terms.len() / (2 * n));
+    let (m, products) = (room.len() / 3, histories.len() - COUNTERS);
+    let (y, a) = room.split_at_mut(2 * m);
+    a.copy_from_slice(&start[..m]);
+    for i in 0..n {
+        (y[i], y[m + i]) = (terms[i], terms[n + i]);
+    }
+    for i in n..m {
+        (y[i], y[m + i]) = (start[m + i - n], start[m + (m - n) + i - n]);
+    }
+    let (one, count) = (T::Real::ONE, terms.len() / (2 * n));
+    let (mut order, mut inverse, mut time) = (one, one, scale);
     for k in 1..count {
-        let (inverse, term) = (one / order, &mut terms[2 * n * k..][..2 * n]);
+        let (share, term) = (scale * scale.splat(inverse), &mut terms[2 * n * k..][..2 * n]);
+        for i in 0..m {
+            (y[i], y[m + i]) = (y[m + i] * share, a[i] * share);
+        }
         for i in 0..n {
-            (y[i], y[n + i]) = (y[n + i] * (scale * inverse), a[i] * (scale * inverse));
-            (term[i], term[n + i]) = (y[i], y[n + i]);
+            (term[i], term[n + i]) = (y[i], y[m + i]);
         }
         if k + 1 == count {
             break;
         }
         T::convolve(factors, &rows[..k - 1], &mut histories[..products]);
-        histories[products..].copy_from_slice(&[order, inverse, time]);
+        let inverse_next = one / (order + one);
+        let counters = [time.splat(order), time.splat(inverse), time.splat(inverse_next), time];
+        histories[products..].copy_from_slice(&counters);
         let row = next(y, histories);
         T::keep(factors, &row.as_ref()[..2 * products], rows[k - 1].as_mut());
         a.copy_from_slice(&row.as_ref()[2 * products..]);
-        (order, time) = (order + one, zero);
+        (order, inverse, time) = (order + one, inverse_next, time.constant_f32(0.0));
     }
 }
 
-/// How many products of [`Lanes`] are summed at once.
-const GROUP: usize = 8;
+/// How many products of [`Lanes`] are summed at once: those of three links.
+const GROUP: usize = 12;
 
 /// Does `$work` for each group of the `$factors`. The first groups are written out, so that the
 /// compiler knows their places, and loads a series that serves twice only once.
@@ -100,17 +107,20 @@ macro_rules! for_groups {
 }
 
 /// One pendulum in each lane. The loads bound this, so two rows that mirror each other go together.
+/// A square is summed only by half.
 #[allow(clippy::erasing_op, clippy::identity_op, reason = "the groups are written out")]
 impl<R: Real, I: Isa> Convolution for Lanes<R, I> {
     #[inline(always)]
     fn convolve(factors: &Factors, rows: &[impl AsRef<[Self]>], histories: &mut [Self]) {
         let count = rows.len();
         for_groups!(group at first in factors, {
-            let mut sums = [histories[first].constant_f32(0.0); GROUP];
+            let half = histories[first].constant_f32(0.5);
+            let mut sums = [half.constant_f32(0.0); GROUP];
             if count % 2 == 1 {
                 let middle = rows[count / 2].as_ref();
                 for i in 0..group.len() {
-                    sums[i] = middle[group[i][0]] * middle[group[i][1]];
+                    let [a, b] = group[i];
+                    sums[i] = middle[a] * if a == b { half * middle[b] } else { middle[b] };
                 }
             }
             // The newest row comes last, so that the others need not wait for it.
@@ -118,10 +128,16 @@ impl<R: Real, I: Isa> Convolution for Lanes<R, I> {
                 let (older, newer) = (rows[j].as_ref(), rows[count - 1 - j].as_ref());
                 for i in 0..group.len() {
                     let [a, b] = group[i];
-                    sums[i] = older[a].mul_add(newer[b], newer[a].mul_add(older[b], sums[i]));
+                    sums[i] = newer[a].mul_add(older[b], sums[i]);
+                    if a != b {
+                        sums[i] = older[a].mul_add(newer[b], sums[i]);
+                    }
                 }
             }
-            histories[first..][..group.len()].copy_from_slice(&sums[..group.len()]);
+            for i in 0..group.len() {
+                let is_square = group[i][0] == group[i][1];
+                histories[first + i] = if is_square { sums[i] + sums[i] } else { sums[i] };
+            }
         });
     }
 

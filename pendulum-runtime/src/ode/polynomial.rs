@@ -5,16 +5,18 @@
 //! second quintic fitted to the accelerations.
 
 use super::{SecondOrder, Step};
-use crate::Real;
 use crate::model::{Rows, Size};
 use crate::numerics::{all_finite, largest};
+use crate::{Real, Scalar};
 
 /// Writes `Σ terms[k] · θᵏ`, where each term is as long as `sum`.
 #[inline(always)]
-pub fn evaluate<R: Real>(terms: &[R], theta: R, sum: &mut [R]) {
-    sum.fill(R::ZERO);
+pub fn evaluate<T: Scalar>(terms: &[T], theta: T, sum: &mut [T]) {
+    sum.fill(theta.constant_f32(0.0));
     for term in terms.rchunks_exact(sum.len()) {
-        sum.iter_mut().zip(term).for_each(|(sum, &term)| *sum = *sum * theta + term);
+        for i in 0..sum.len() {
+            sum[i] = sum[i].mul_add(theta, term[i]);
+        }
     }
 }
 

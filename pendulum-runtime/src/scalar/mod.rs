@@ -84,6 +84,9 @@ pub trait Scalar:
     /// Whether [`mul_add`](Self::mul_add) rounds once.
     #[doc(hidden)]
     const FUSED: bool = false;
+    /// Whether it may give NaN in a rare case rather than branch, since its caller then tries again.
+    #[doc(hidden)]
+    const DEFERS: bool = false;
 
     /// `value` as a number of the same kind as `self`, whose own value is not used.
     #[must_use]

@@ -18,6 +18,16 @@ impl<R: Real> Row<R> {
         Lanes::load(at.isa, &self.0[at.first::<R>()..])
     }
 
+    /// So many registers, from the `first` on.
+    #[inline(always)]
+    pub fn get_all<I: Isa, const K: usize>(&self, first: Register<I>) -> [Lanes<R, I>; K] {
+        let mut registers = [self.get(first); K];
+        for k in 1..K {
+            registers[k] = self.get(first.after(k));
+        }
+        registers
+    }
+
     #[inline(always)]
     pub fn set<I: Isa>(&mut self, at: Register<I>, lanes: Lanes<R, I>) {
         self.0[at.first::<R>()..][..Lanes::<R, I>::COUNT].copy_from_slice(lanes.as_slice());
@@ -36,6 +46,12 @@ impl<I: Isa> Register<I> {
     #[inline(always)]
     pub fn count<R: Real>(width: usize) -> usize {
         width.min(WIDTH).div_ceil(Lanes::<R, I>::COUNT)
+    }
+
+    #[inline(always)]
+    #[must_use]
+    pub fn after(self, count: usize) -> Self {
+        Self { index: self.index + count, ..self }
     }
 
     /// The remainder changes nothing, but spares the bounds checks.

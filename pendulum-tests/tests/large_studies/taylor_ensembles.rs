@@ -39,9 +39,8 @@ fn members_that_fail_leave_the_others_alone() {
     assert_close("q", &states[1].q, &[1_f64.cos() + 2_f64.sin()], 1e-9);
 }
 
-/// A very light bob needs the second recurrence, which is then in one register with the first.
 #[test]
-fn a_member_takes_its_own_recurrence_whoever_its_neighbours_are() {
+fn a_very_light_bob_is_right_and_changes_no_neighbour() {
     pendulum! { taylor: true; chain: [l1, l2] }
     let masses = [1.0, 1e-7, 0.5, 2.0, 1e-5];
     let ends = |masses: &[f64]| {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::body::{argument, body, is_shared, like};
 use super::doc_comment;
 use crate::description::{Bound, Description, Link};
-use crate::module::{Body, Function, Module, NAMING, Recurrence, Role, Series};
+use crate::module::{Body, Function, Module, NAMING, Role, Series};
 
 /// SIMD instructions reach only code that is inlined into the function that enables them.
 const INLINE: &str = "#[inline(always)]\n";
@@ -149,37 +149,21 @@ impl Writer {
 
     /// Returns the trait's items, and adds the free functions that they call to `helpers`.
     fn taylor(&self, series: &Series, helpers: &mut Vec<String>) -> String {
-        let mut row = 0;
-        let mut call = |Recurrence { start, next, factors }: &Recurrence| {
-            row = row.max(next.length());
-            helpers.extend([start, next].map(|function| self.function(INLINE, function, false)));
-            let (start, next) = (start.name, next.name);
-            format!(
-                "expander.expand(
+        let Series { start, next, factors } = series;
+        helpers.extend([start, next].map(|function| self.function(INLINE, function, false)));
+        let (parameters, coordinates) = (start.inputs[0].1.len(), self.coordinates);
+        let (row, start, next) = (series.row(), start.name, next.name);
+        format!(
+            "const TAYLOR_ROW: usize = {row};
+            /// Expands the motion in a Taylor series.
+            {INLINE}fn taylor<T: Scalar>(parameters: &[T; {parameters}], expander: impl runtime::Expander<T, {coordinates}>) {{
+                expander.expand::<{row}, _, _, _, _, _>(
                     parameters,
                     &{factors:?},
                     {INLINE}|parameters, t, q, rates| {start}(parameters, t, q, rates),
                     {INLINE}|base, t, q, rates, histories| {next}(base, t, q, rates, histories),
-                );"
-            )
-        };
-        let mut block = call(&series.recurrence);
-        if let Some((margin, fallback)) = &series.fallback {
-            let fallback = call(fallback);
-            helpers.push(self.function(INLINE, margin, false));
-            block = format!(
-                "let [margin] = {}(parameters, like);
-                let mut expander = expander;
-                if expander.accepts(margin) {{ {block} }} else {{ like.outlined({INLINE} || {{ {fallback} }}); }}",
-                margin.name
-            );
-        }
-        let (parameters, coordinates) =
-            (series.recurrence.start.inputs[0].1.len(), self.coordinates);
-        format!(
-            "const TAYLOR_ROW: usize = {row};
-            /// Expands the motion in a Taylor series.
-            {INLINE}fn taylor<T: Scalar>(parameters: &[T; {parameters}], like: T, expander: impl runtime::Expander<T, {coordinates}>) {{ {block} }}"
+                );
+            }}"
         )
     }
 }

@@ -4,7 +4,8 @@
 //! does not look far enough ahead to start the next. Interleaving a few chains keeps it busy.
 //!
 //! A branch would make the compiler spill every register, so sines have no fallback here: beyond
-//! the range of their polynomials they are NaN. Where a result is NaN, repeat it with [`Lanes`].
+//! the range of their polynomials they are NaN, and so is a route for whose masses it does not hold.
+//! Where a result is NaN, repeat it with [`Lanes`].
 
 use core::ops::{Add, Div, Mul, Neg, Sub};
 
@@ -67,6 +68,7 @@ impl<R: Real, I: Isa, const K: usize> Scalar for Pack<R, I, K> {
     type Mask = [<Lanes<R, I> as Scalar>::Mask; K];
 
     const FUSED: bool = I::FUSED;
+    const DEFERS: bool = true;
 
     forward!(mul_add(a, b), sqrt(), abs(), atan2(x), powf(exponent));
 
@@ -98,19 +100,20 @@ impl<R: Real, I: Isa, const K: usize> Scalar for Pack<R, I, K> {
         sine = sine.mul_add(r * z, r);
         cosine = cosine.mul_add(z, z.constant_f32(-0.5)).mul_add(z, one);
         for k in 0..K {
-            let (s, c) = (sine.registers[k].vector.to_bits(), cosine.registers[k].vector.to_bits());
+            let (s, c) = (sine.registers[k].vector, cosine.registers[k].vector);
             let quadrant = marked.registers[k].vector.to_bits();
             // Bit 0 of the quadrant swaps the two and negates the cosine; bit 1 negates both.
-            let swap = (s ^ c) & (((quadrant >> 1) << 1) - quadrant);
+            let odd = quadrant << (R::WIDTH - 1);
+            let is_even = odd.simd_eq(bits ^ bits);
             let half_turn = (quadrant >> 1) << (R::WIDTH - 1);
-            sine.registers[k] = Lanes::from_bits(s ^ half_turn ^ swap);
+            sine.registers[k] = Lanes::from_bits(is_even.select(s, c).to_bits() ^ half_turn);
             cosine.registers[k] =
-                Lanes::from_bits(c ^ half_turn ^ (quadrant << (R::WIDTH - 1)) ^ swap);
+                Lanes::from_bits(is_even.select(c, s).to_bits() ^ (half_turn ^ odd));
         }
         (sine, cosine)
     }
 
-    /// Two angles at a time, written out, since a loop would pass them through memory.
+    /// Four registers at a time, written out, since a loop would pass them through memory.
     #[inline(always)]
     fn sin_cos_all<const N: usize>(angles: &[Self; N]) -> ([Self; N], [Self; N]) {
         let (mut sines, mut cosines) = (*angles, *angles);
@@ -123,11 +126,14 @@ impl<R: Real, I: Isa, const K: usize> Scalar for Pack<R, I, K> {
                         sines[$first + j / 2].registers[j % 2] = sine.registers[j];
                         cosines[$first + j / 2].registers[j % 2] = cosine.registers[j];
                     }
+                } else if const { $first + 1 < N } {
+                    (sines[$first], cosines[$first]) = angles[$first].sin_cos();
+                    (sines[$first + 1], cosines[$first + 1]) = angles[$first + 1].sin_cos();
                 }
             )*};
         }
         pairs!(0 2 4);
-        for i in if K == 2 { N.min(6) & !1 } else { 0 }..N {
+        for i in N.min(6) & !1..N {
             (sines[i], cosines[i]) = angles[i].sin_cos();
         }
         (sines, cosines)

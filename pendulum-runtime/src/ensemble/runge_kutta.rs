@@ -1,59 +1,42 @@
-//! One step of a whole block, stage by stage. Nothing here depends on the model.
+//! One Runge–Kutta step of a whole block, stage by stage. Nothing here depends on the model.
 //!
 //! Each SIMD lane holds one member with its own time and step, which it may have to take back.
 
 use super::block::Block;
-use super::series::{Control, ROUNDOFF, SeriesKernels};
-use crate::model::{Fixed, Kernels};
+use crate::model::Fixed;
 use crate::ode::dop853::tableau::{END, NODES};
 use crate::ode::dop853::{error_squares, stage_state};
 use crate::ode::{Grid, StepController, shortest_step, squared_error, step_end};
 use crate::scalar::{Isa, Job, Lanes, Register, Row, dispatch_widest};
 use crate::{Real, Scalar};
 
-/// The methods that run in lanes.
-pub enum Choice<E: Kernels> {
-    Rk4(E::Real),
-    Dop853,
-    Taylor(SeriesKernels<E>),
-}
-
 /// A method with its settings, for a run that ends at `to`.
 #[derive(Clone, Copy)]
-pub enum Scheme<R> {
+pub enum RungeKutta<R> {
     Rk4 { to: R, grid: Grid<R> },
     Dop853 { to: R, tolerances: [R; 2], first_step: R, max_step: R },
-    Taylor { control: Control<R>, first_step: R },
 }
 
 /// [`kernel::accelerate`](super::kernel::accelerate), with its model.
 type StageKernel<'a, R> = &'a dyn Fn(&mut Block<R>, usize);
 
-impl<R: Real> Scheme<R> {
+impl<R: Real> RungeKutta<R> {
     /// Sets the clock of a new member.
     pub fn open(&self, block: &mut Block<R>, lane: usize, from: R) {
-        let (h, length) = match *self {
-            Self::Rk4 { grid, .. } => (grid.interval(), R::ZERO),
-            Self::Dop853 { first_step, .. } => (first_step, first_step),
-            Self::Taylor { first_step, .. } => {
-                for rows in &mut block.a {
-                    ROUNDOFF.iter().for_each(|&row| rows[row].0[lane] = R::ZERO);
-                }
-                (first_step, first_step)
-            }
-        };
-        (block.t.0[lane], block.h.0[lane], block.verdict.0[lane]) = (from, h, R::ONE);
-        (block.controller[0].0[lane], block.controller[1].0[lane]) = (length, R::ZERO);
+        match *self {
+            Self::Rk4 { grid, .. } => block.set_clock(lane, from, grid.interval(), R::ZERO),
+            Self::Dop853 { first_step, .. } => block.set_clock(lane, from, first_step, first_step),
+        }
     }
 
-    /// Tries one Runge–Kutta step for each member, and returns whether any has arrived or failed.
+    /// Tries one step for each member, and returns whether any has arrived or failed.
     pub fn step(&self, block: &mut Block<R>, accelerate: StageKernel<'_, R>) -> bool {
-        dispatch_widest(BlockStep { scheme: self, block, accelerate })
+        dispatch_widest(BlockStep { method: self, block, accelerate })
     }
 }
 
 struct BlockStep<'a, R> {
-    scheme: &'a Scheme<R>,
+    method: &'a RungeKutta<R>,
     block: &'a mut Block<R>,
     accelerate: StageKernel<'a, R>,
 }
@@ -63,17 +46,16 @@ impl<R: Real> Job for BlockStep<'_, R> {
 
     #[inline(always)]
     fn run<I: Isa>(self, isa: I) -> bool {
-        let Self { scheme, block, accelerate } = self;
-        match *scheme {
-            Scheme::Rk4 { to, grid } => rk4(isa, block, accelerate, to, grid),
-            Scheme::Dop853 { to, tolerances, max_step, .. } => {
+        let Self { method, block, accelerate } = self;
+        match *method {
+            RungeKutta::Rk4 { to, grid } => rk4(isa, block, accelerate, to, grid),
+            RungeKutta::Dop853 { to, tolerances, max_step, .. } => {
                 dop853(isa, block, accelerate, to, max_step);
                 let eventful = control_steps(isa, block, tolerances, to);
                 core::mem::swap(&mut block.now, &mut block.stage);
                 undo_rejected(isa, block);
                 eventful
             }
-            Scheme::Taylor { .. } => unreachable!("it has no stages"),
         }
     }
 }
@@ -123,7 +105,7 @@ fn rk4<R: Real, I: Isa>(
     accelerate(block, 2);
     rk4_stage::<R, I, 3>(isa, block);
     accelerate(block, 3);
-    let mut failed = false;
+    let mut sum = zero;
     for ((now, out), a) in block.now.iter().zip(&mut block.stage).zip(&block.a) {
         for_registers!(at in isa, block, {
             let (h, v) = (block.h.get(at), now[1].get(at));
@@ -133,15 +115,18 @@ fn rk4<R: Real, I: Isa>(
             let v = (sixth * h).mul_add(first_three + middle + a[3].get(at), v);
             out[0].set(at, q);
             out[1].set(at, v);
-            if !Lanes::<R, I>::all((q + v).abs().less(infinity)) {
-                let finite = (q + v).abs().less(infinity);
-                block.verdict.set(at, Lanes::select(finite, block.verdict.get(at), -one));
-                failed = true;
-            }
+            sum = sum + (q + v);
         });
     }
     core::mem::swap(&mut block.now, &mut block.stage);
+    let failed = !Lanes::<R, I>::all(sum.abs().less(infinity));
     if failed {
+        for [q, v] in &block.now {
+            for_registers!(at in isa, block, {
+                let finite = (q.get(at) + v.get(at)).abs().less(infinity);
+                block.verdict.set(at, Lanes::select(finite, block.verdict.get(at), -one));
+            });
+        }
         undo_rejected(isa, block);
     }
     failed || !uneventful
