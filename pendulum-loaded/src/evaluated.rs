@@ -187,15 +187,12 @@ impl Kernels for Evaluated {
             usual.prepare(room);
         }
         usual.run_block(at, &mut room[..usual.rows()]);
-        let is_unusable = |&(margin, _): &(usize, _)| {
-            !at.constants[margin].0[..at.width].iter().all(|&x| x > 0.0)
-        };
+        let is_unusable = |&(margin, _): &(usize, _)| !at.constants[margin].is_positive(at.width);
         if let Some((margin, safe)) = safe.filter(is_unusable) {
             room.resize(usual.rows() + safe.rows(), Row::ZERO);
             let (results, other) = room.split_at_mut(usual.rows());
             safe.prepare(other);
-            // Generated code takes this route one register at a time.
-            safe.run_block(BlockArguments { is_packed: false, ..at }, other);
+            safe.run_block(at, other);
             for (row, other) in results.iter_mut().zip(&*other).take(usual.results) {
                 for (lane, &margin) in at.constants[margin].0.iter().enumerate() {
                     row.0[lane] = if margin > 0.0 { row.0[lane] } else { other.0[lane] };

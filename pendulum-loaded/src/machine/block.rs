@@ -1,13 +1,13 @@
 //! Runs a machine on a whole block of an ensemble, so that one decoding serves all its members.
 
 use pendulum_runtime::__evaluate::{
-    BlockArguments, Isa, Job, Lanes, Register, Row, checkpoint, dispatch_widest,
+    BlockArguments, Isa, Job, Register, Row, checkpoint, dispatch_widest,
 };
 use pendulum_runtime::Scalar;
 
 use super::{Instruction, Machine, Op, execute};
 
-/// The registers that each turn of a loop takes, which hides its overhead and the sines' latency.
+/// The registers that each turn of a loop takes, which hides its overhead.
 const GROUP: usize = 4;
 
 /// The groups of registers that cover the members.
@@ -96,50 +96,9 @@ impl Job for BlockRun<'_> {
                     let Ok([sines, cosines]) = room.get_disjoint_mut([sine, cosine]) else {
                         return;
                     };
-                    sin_cos(isa, &at, angles, [sines, cosines]);
+                    angles.sin_cos(at.width, [sines, cosines]);
                 }
             });
         }
-    }
-}
-
-#[inline(always)]
-fn sin_cos<I: Isa>(
-    isa: I,
-    at: &BlockArguments<'_, f64>,
-    angles: &Row<f64>,
-    [sines, cosines]: [&mut Row<f64>; 2],
-) {
-    let (groups, mut sum) = (groups::<I>(at), Lanes::new(isa, 0.0));
-    let infinity = sum.splat(f64::INFINITY);
-    if at.is_packed {
-        for group in 0..groups {
-            let (mut places, mut registers) = ([Register { isa, index: 0 }; GROUP], [sum; GROUP]);
-            for k in 0..GROUP {
-                places[k].index = GROUP * group + k;
-                registers[k] = angles.get(places[k]);
-            }
-            let (sine, cosine) = Lanes::pack(registers).sin_cos();
-            for k in 0..GROUP {
-                sines.set(places[k], sine.registers[k]);
-                cosines.set(places[k], cosine.registers[k]);
-                sum = sum + sine.registers[k];
-            }
-        }
-        if Lanes::<f64, I>::all(sum.abs().less(infinity)) {
-            return;
-        }
-    }
-    // The quick ones are NaN at a large angle. The others are kept, so that no member depends on another.
-    for index in 0..GROUP * groups {
-        let place = Register { isa, index };
-        let (mut sine, mut cosine) = angles.get(place).sin_cos();
-        if at.is_packed {
-            let is_good = sines.get(place).abs().less(infinity);
-            sine = Lanes::select(is_good, sines.get(place), sine);
-            cosine = Lanes::select(is_good, cosines.get(place), cosine);
-        }
-        sines.set(place, sine);
-        cosines.set(place, cosine);
     }
 }

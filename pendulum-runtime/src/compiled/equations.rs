@@ -45,6 +45,9 @@ pub trait Equations<const N: usize>: 'static {
 
     #[doc(hidden)]
     const TAYLOR_ROW: usize = 0;
+    /// See `Kernels::MARGIN`.
+    #[doc(hidden)]
+    const MARGIN: Option<usize> = None;
 
     #[doc(hidden)]
     const DESCRIPTION: &'static Description;
@@ -152,14 +155,10 @@ pub fn guarded<T: Scalar, const K: usize, const N: usize>(
     fast: impl FnOnce(&[T; K]) -> [T; N],
     safe: impl FnOnce(&[T; K]) -> [T; N],
 ) -> [T; N] {
-    let usable = margin.constant_f32(0.0).less(margin);
-    if const { T::DEFERS } {
-        let mut result = fast(constants);
-        for i in 0..N {
-            result[i] = T::select(usable, result[i], margin.constant_f32(f32::NAN));
-        }
-        return result;
+    if const { T::UNGUARDED } {
+        return fast(constants);
     }
+    let usable = margin.constant_f32(0.0).less(margin);
     if !T::any(usable) {
         return rarely(constants, margin, safe);
     }

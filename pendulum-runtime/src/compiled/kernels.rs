@@ -44,6 +44,7 @@ impl<E: Equations<N>, const N: usize> Kernels for Compiled<E, N> {
     const MAY_BE_DRIVEN: bool = E::DESCRIPTION.driven;
     const MAY_BE_ARTICULATED: bool = E::DESCRIPTION.impedances != 0;
     const MAY_BE_DENSE: bool = E::DESCRIPTION.impedances == 0;
+    const MARGIN: Option<usize> = E::MARGIN;
 
     #[inline(always)]
     fn size(&self) -> Fixed<N> {

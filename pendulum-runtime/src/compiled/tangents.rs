@@ -4,7 +4,7 @@ use bytemuck::TransparentWrapper;
 use fearless_simd::prelude::*;
 
 use super::Equations;
-use crate::scalar::{Isa, Lanes, Single};
+use crate::scalar::{Isa, Lanes, SPARES_STACK, Single};
 use crate::{Array, Real, Scalar, State};
 
 /// A large model has none, and takes dual numbers instead.
@@ -67,11 +67,10 @@ pub trait Passes<R: Real> {
     fn run<T: Directions<Real = R>>(self, like: T);
 }
 
-/// Without SIMD registers, lanes would only make the code longer. Without optimisation they can take
-/// a megabyte of the stack, so a debug build has them only for our own tests.
+/// Without SIMD registers, lanes would only make the code longer.
 #[inline(always)]
 pub fn run<R: Real, I: Isa>(isa: I, passes: impl Passes<R>) {
-    if const { I::WIDE && (!cfg!(debug_assertions) || cfg!(feature = "_testing")) } {
+    if const { I::WIDE && !SPARES_STACK } {
         passes.run(Lanes::new(isa, R::ZERO));
     } else {
         passes.run(Single::new(isa, R::ZERO));

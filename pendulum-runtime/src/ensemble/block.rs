@@ -15,8 +15,9 @@ pub struct Block<R> {
     pub now: Vec<[Row<R>; 2]>,
     /// Those of the stage at hand. After a step, those before it.
     pub stage: Vec<[Row<R>; 2]>,
-    /// The acceleration of each coordinate at each stage.
-    pub a: Vec<[Row<R>; END]>,
+    /// The acceleration of each coordinate at each stage. Until a stage has it, its row and the next
+    /// hold the coordinate's sine and cosine, which saves room in the cache.
+    pub a: Vec<[Row<R>; END + 1]>,
     pub constants: Vec<Row<R>>,
     /// Empty unless the margins or the series need them.
     pub parameters: Vec<Row<R>>,
@@ -45,7 +46,7 @@ impl<R: Real> Block<R> {
             width: 0,
             now: vec![[zero; 2]; coordinates],
             stage: vec![[zero; 2]; coordinates],
-            a: vec![[zero; END]; coordinates],
+            a: vec![[zero; END + 1]; coordinates],
             constants: constants.iter().map(|&constant| Row([constant; WIDTH])).collect(),
             parameters: parameters.iter().map(|&parameter| Row([parameter; WIDTH])).collect(),
             room: Vec::new(),

@@ -1,34 +1,31 @@
 //! The accelerations of a whole block: the only SIMD code that is compiled for each model.
 
 use super::block::Block;
-use crate::model::{Arguments, BlockArguments, Kernels, Rows, Size};
+use crate::Scalar;
+use crate::model::{Arguments, BlockArguments, CoordinateKind, Kernels, Rows, Size};
 use crate::ode::dop853::tableau::END;
-use crate::scalar::{Isa, Job, Lanes, Register, Row, dispatch_widest};
-use crate::{Real, Scalar};
+use crate::scalar::{Isa, Job, Lanes, PACK, Pack, Register, Row, SPARES_STACK, dispatch_widest};
 
-/// Up to this many coordinates, the kernel runs on two registers at a time. A longer one has
-/// independent work enough, and would be slow to compile three times over.
-const PACKED: usize = 6;
-/// Up to this many it runs on four, since most of its time would go in waiting for a division.
-const DOUBLY_PACKED: usize = 2;
+/// Whether the kernel runs on packs of registers. A longer one has independent work enough, and would
+/// be slow to compile three times over.
+const fn has_packs<E: Kernels>() -> bool {
+    !SPARES_STACK && matches!(E::Size::FIXED, Some(..=6))
+}
 
 /// Writes the accelerations of one stage.
 pub fn accelerate<E: Kernels>(kernels: &E, block: &mut Block<E::Real>, stage: usize) {
     let Block { width, now, stage: trial, a, constants, parameters, stage_t: t, room, .. } = block;
     let (width, states) = (*width, if stage == 0 { now } else { trial });
-    let is_long = kernels.size().get() > PACKED;
-    if const { E::TAKES_BLOCKS } {
-        let at = BlockArguments { width, is_packed: !is_long, constants, t, states };
-        kernels.accelerate_block(at, room, &mut |i, row| a[i][stage % END] = *row);
-    }
     let work = &mut Evaluation { kernels, width, t, states, constants, parameters, a, stage };
-    // The constant keeps a long model's second kernel from being compiled at all.
-    if const { !E::TAKES_BLOCKS }
-        && (const { matches!(E::Size::FIXED, Some(n) if n > PACKED) }
-            || is_long
-            || !dispatch_widest(Branchless(work)))
-    {
-        dispatch_widest(AtAnyAngle(work));
+    // The constants keep a kernel that would never run from being compiled at all.
+    if const { E::TAKES_BLOCKS } {
+        let at = BlockArguments { width, constants, t, states };
+        kernels.accelerate_block(at, room, &mut |i, row| work.a[i][stage % END] = *row);
+    } else if const { has_packs::<E>() } && !work.needs_fallback() {
+        work.find_sines();
+        dispatch_widest(InPacks(work));
+    } else if const { !has_packs::<E>() || E::MARGIN.is_some() } {
+        dispatch_widest(InRegisters(work));
     }
     if const { E::MAY_HAVE_LIMITS } && !kernels.description().barriers.is_empty() {
         dispatch_widest(Barriers(work));
@@ -42,8 +39,35 @@ struct Evaluation<'a, E: Kernels> {
     states: &'a [[Row<E::Real>; 2]],
     constants: &'a [Row<E::Real>],
     parameters: &'a [Row<E::Real>],
-    a: &'a mut [[Row<E::Real>; END]],
+    a: &'a mut [[Row<E::Real>; END + 1]],
     stage: usize,
+}
+
+impl<E: Kernels> Evaluation<'_, E> {
+    /// Whether the kernel takes the sine of the coordinate itself. Later bends come only in sums.
+    #[inline(always)]
+    fn is_angle(&self, coordinate: usize) -> bool {
+        use CoordinateKind::{Angle, Bend, Position};
+        let so_far = &self.kernels.description().coordinate_kinds[..=coordinate];
+        matches!(so_far, [.., Angle] | [Bend] | [Position, Bend])
+    }
+
+    /// The sines go first, row by row, since the kernel would leave no registers for them.
+    #[inline(always)]
+    fn find_sines(&mut self) {
+        for i in 0..self.kernels.size().get() {
+            if self.is_angle(i) {
+                let (sines, cosines) = self.a[i][self.stage % END..].split_at_mut(1);
+                self.states[i][0].sin_cos(self.width, [&mut sines[0], &mut cosines[0]]);
+            }
+        }
+    }
+
+    /// Whether any member has masses for which the usual route does not hold.
+    #[inline(always)]
+    fn needs_fallback(&self) -> bool {
+        E::MARGIN.is_some_and(|margin| !self.constants[margin].is_positive(self.width))
+    }
 }
 
 /// `t`, the state and the `$rows` in their `$room`, where `$value` reads one `$row`.
@@ -67,53 +91,59 @@ macro_rules! load {
     }};
 }
 
-#[inline(always)]
-fn is_finite<T: Scalar>(x: T) -> T::Mask {
-    x.abs().less(x.splat(T::Real::INFINITY))
+/// A loop whose first turns are written out. The compiler would not unroll it, and would keep the
+/// packs in memory.
+macro_rules! written_out {
+    ($i:ident in ..$count:ident, $work:block, $($index:literal)*) => {
+        $(if $index < $count {
+            let $i = $index;
+            $work
+        })*
+        for $i in [$($index),*].len()..$count $work
+    };
 }
 
-/// Without branches. Returns whether every result is finite, and so can be trusted.
-struct Branchless<'a, 'b, E: Kernels>(&'a mut Evaluation<'b, E>);
+/// By the usual route, with the sines that are in the rows of the accelerations.
+struct InPacks<'a, 'b, E: Kernels>(&'a mut Evaluation<'b, E>);
 
-impl<E: Kernels> Job for Branchless<'_, '_, E> {
-    type Output = bool;
+impl<E: Kernels> Job for InPacks<'_, '_, E> {
+    type Output = ();
 
     #[inline(always)]
-    fn run<I: Isa>(self, isa: I) -> bool {
-        if const { matches!(E::Size::FIXED, Some(..=DOUBLY_PACKED)) } {
-            self.in_packs::<I, 4>(isa)
-        } else {
-            self.in_packs::<I, 2>(isa)
-        }
-    }
-}
-
-impl<E: Kernels> Branchless<'_, '_, E> {
-    #[inline(always)]
-    fn in_packs<I: Isa, const K: usize>(self, isa: I) -> bool {
+    fn run<I: Isa>(self, isa: I) {
         let n = self.0.kernels.size().get();
         let work = Evaluation { a: &mut self.0.a[..n], ..*self.0 };
-        let mut sum = Lanes::new(isa, E::Real::ZERO);
-        for pack in 0..Register::<I>::count::<E::Real>(work.width).div_ceil(K) {
-            let first = Register { isa, index: K * pack };
-            let (t, y, constants) = load!(work, constants in filled_constants, row => Lanes::pack::<K>(row.get_all(first)));
-            let a = work.kernels.accelerations(Arguments::new(constants.as_ref(), t, &y));
-            let a = a.as_ref();
-            for i in 0..n {
-                for k in 0..K {
-                    work.a[i][work.stage % END].set(first.after(k), a[i].registers[k]);
-                    sum = sum + a[i].registers[k];
+        for pack in 0..Register::<I>::count::<E::Real>(work.width).div_ceil(PACK) {
+            let first = Register { isa, index: PACK * pack };
+            let t = Pack::new(work.t.get_pack(first));
+            let mut y = Rows::<_, _, 2>::filled(work.kernels.size(), t);
+            let mut constants = work.kernels.filled_constants(t);
+            written_out!(i in ..n, {
+                y[i].registers = work.states[..n][i][0].get_pack(first);
+                y[n + i].registers = work.states[..n][i][1].get_pack(first);
+                if work.is_angle(i) {
+                    let rows = &work.a[i][work.stage % END..];
+                    y[i].waves = Some([rows[0].get_pack(first), rows[1].get_pack(first)]);
                 }
-            }
+            }, 0 1 2 3 4 5);
+            let count = constants.as_ref().len();
+            written_out!(i in ..count, {
+                constants.as_mut()[i].registers = work.constants[..count][i].get_pack(first);
+            }, 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31);
+            let a = work.kernels.accelerations(Arguments::new(constants.as_ref(), t, &y));
+            written_out!(i in ..n, {
+                for k in 0..PACK {
+                    work.a[i][work.stage % END].set(first.after(k), a.as_ref()[i].registers[k]);
+                }
+            }, 0 1 2 3 4 5);
         }
-        Lanes::<E::Real, I>::all(is_finite(sum))
     }
 }
 
-/// At any angle. It keeps what [`Branchless`] got right, so that no member depends on another.
-struct AtAnyAngle<'a, 'b, E: Kernels>(&'a mut Evaluation<'b, E>);
+/// By each member's own route. The bits are those of [`InPacks`], so no member depends on another.
+struct InRegisters<'a, 'b, E: Kernels>(&'a mut Evaluation<'b, E>);
 
-impl<E: Kernels> Job for AtAnyAngle<'_, '_, E> {
+impl<E: Kernels> Job for InRegisters<'_, '_, E> {
     type Output = ();
 
     #[inline(always)]
@@ -126,11 +156,7 @@ impl<E: Kernels> Job for AtAnyAngle<'_, '_, E> {
             let a = work.kernels.accelerations(Arguments::new(constants.as_ref(), t, &y));
             let a = a.as_ref();
             for i in 0..n {
-                let row = &mut work.a[i][work.stage % END];
-                let quick = row.get(at);
-                let kept =
-                    if n > PACKED { a[i] } else { Lanes::select(is_finite(quick), quick, a[i]) };
-                row.set(at, kept);
+                work.a[i][work.stage % END].set(at, a[i]);
             }
         }
     }

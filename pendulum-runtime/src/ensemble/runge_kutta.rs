@@ -218,7 +218,7 @@ fn control_steps<R: Real, I: Isa>(isa: I, block: &mut Block<R>, tolerances: [R; 
         let (h, mut squares) = (block.h.get(at), [zero; 2]);
         for ((now, stage), a) in block.now.iter().zip(&block.stage).zip(&block.a) {
             let ends = [&state_of(now, at)[..], &state_of(stage, at)];
-            let more = error_squares(Fixed::<1>, h, [h.splat(tolerances[0]), h.splat(tolerances[1])], ends, &stages_of(a, at));
+            let more = error_squares(Fixed::<1>, h, [h.splat(tolerances[0]), h.splat(tolerances[1])], ends, &stages_of(&a[..END], at));
             squares = [squares[0] + more[0], squares[1] + more[1]];
         }
         let mut controller = StepController { length: block.controller[0].get(at), ideal: block.controller[1].get(at) };

@@ -31,8 +31,6 @@ impl<'a, T> Arguments<'a, T> {
 #[derive(Clone, Copy)]
 pub struct BlockArguments<'a, R> {
     pub width: usize,
-    /// Whether generated code would pack registers, and so take the quicker sines.
-    pub is_packed: bool,
     pub constants: &'a [Row<R>],
     pub t: &'a Row<R>,
     /// The value and the rate of each coordinate.
@@ -64,6 +62,9 @@ pub trait Kernels: Clone + Send + Sync + 'static {
     const MAY_BE_DENSE: bool = true;
     /// Whether it has `accelerate_block`. Otherwise an ensemble calls it for each SIMD register.
     const TAKES_BLOCKS: bool = false;
+    /// If it has no `accelerate_block`, and its accelerations have a fallback: the constant that is
+    /// positive where their usual route holds.
+    const MARGIN: Option<usize> = None;
 
     fn size(&self) -> Self::Size;
     fn description(&self) -> &'static Description;

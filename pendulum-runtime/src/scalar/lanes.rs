@@ -1,7 +1,5 @@
 //! One SIMD register as a scalar: each lane is a pendulum of its own.
 
-mod pack;
-
 use fearless_simd::prelude::*;
 
 use super::{Function, Isa, Real, Scalar, forward_arithmetic, sealed::Sealed, trig};
@@ -27,12 +25,6 @@ impl<R: Real, I: Isa> Lanes<R, I> {
     #[inline(always)]
     pub fn load(isa: I, values: &[R]) -> Self {
         Self { vector: SimdBase::from_slice(isa, &values[..Self::COUNT]) }
-    }
-
-    /// Several registers as one scalar.
-    #[inline(always)]
-    pub fn pack<const K: usize>(registers: [Self; K]) -> pack::Pack<R, I, K> {
-        pack::Pack { registers }
     }
 
     #[inline(always)]

@@ -9,6 +9,8 @@ mod interval;
 mod isa;
 mod lanes;
 #[cfg(feature = "std")]
+mod pack;
+#[cfg(feature = "std")]
 mod row;
 mod single;
 mod trig;
@@ -29,8 +31,14 @@ pub use isa::{Isa, Job, dispatch};
 pub use isa::{with_each_instruction_set, with_registers_of};
 pub use lanes::Lanes;
 #[cfg(feature = "std")]
+pub(crate) use pack::{PACK, Pack};
+#[cfg(feature = "std")]
 pub use row::{Register, Row, WIDTH};
 pub use single::Single;
+
+/// Without optimisation a kernel in wide scalars can take megabytes of the stack. So a debug build
+/// takes the narrowest that serve, except in our own tests.
+pub(crate) const SPARES_STACK: bool = cfg!(debug_assertions) && !cfg!(feature = "_testing");
 
 /// A function of one argument that has no instruction of its own.
 #[doc(hidden)]
@@ -84,9 +92,9 @@ pub trait Scalar:
     /// Whether [`mul_add`](Self::mul_add) rounds once.
     #[doc(hidden)]
     const FUSED: bool = false;
-    /// Whether it may give NaN in a rare case rather than branch, since its caller then tries again.
+    /// Whether it is only used where a model's usual route holds, and so needs no fallback.
     #[doc(hidden)]
-    const DEFERS: bool = false;
+    const UNGUARDED: bool = false;
 
     /// `value` as a number of the same kind as `self`, whose own value is not used.
     #[must_use]

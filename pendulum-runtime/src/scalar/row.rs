@@ -1,6 +1,6 @@
 //! One number for each of many pendulums, and the SIMD registers that it falls into.
 
-use super::{Isa, Lanes, Real};
+use super::{Isa, Job, Lanes, PACK, Real, Scalar, dispatch_widest, trig};
 
 /// The members in a block. Registers of them are independent work, which hides the kernel's latency.
 pub const WIDTH: usize = 128;
@@ -18,11 +18,11 @@ impl<R: Real> Row<R> {
         Lanes::load(at.isa, &self.0[at.first::<R>()..])
     }
 
-    /// So many registers, from the `first` on.
+    /// The registers of a pack, from the `first` on.
     #[inline(always)]
-    pub fn get_all<I: Isa, const K: usize>(&self, first: Register<I>) -> [Lanes<R, I>; K] {
-        let mut registers = [self.get(first); K];
-        for k in 1..K {
+    pub fn get_pack<I: Isa>(&self, first: Register<I>) -> [Lanes<R, I>; PACK] {
+        let mut registers = [self.get(first); PACK];
+        for k in 1..PACK {
             registers[k] = self.get(first.after(k));
         }
         registers
@@ -31,6 +31,58 @@ impl<R: Real> Row<R> {
     #[inline(always)]
     pub fn set<I: Isa>(&mut self, at: Register<I>, lanes: Lanes<R, I>) {
         self.0[at.first::<R>()..][..Lanes::<R, I>::COUNT].copy_from_slice(lanes.as_slice());
+    }
+
+    /// Whether that holds for all of the first `width` members.
+    #[inline(never)]
+    #[allow(clippy::needless_bitwise_bool, reason = "a branch would keep it from SIMD")]
+    pub fn is_positive(&self, width: usize) -> bool {
+        self.0[..width].iter().fold(true, |all, &x| all & (x > R::ZERO))
+    }
+
+    /// Writes the sines and the cosines of the first `width` members, as [`Lanes`] would find them.
+    #[inline(never)]
+    pub fn sin_cos(&self, width: usize, [sines, cosines]: [&mut Self; 2]) {
+        if !dispatch_widest(NearSines { angles: self, width, sines, cosines }) {
+            for (lane, &angle) in self.0[..width].iter().enumerate() {
+                if angle.abs() > R::LIMIT {
+                    (sines.0[lane], cosines.0[lane]) = angle.sin_cos();
+                }
+            }
+        }
+    }
+}
+
+/// Returns whether every angle is sure to be within the range of the polynomials.
+struct NearSines<'a, R> {
+    angles: &'a Row<R>,
+    width: usize,
+    sines: &'a mut Row<R>,
+    cosines: &'a mut Row<R>,
+}
+
+impl<R: Real> Job for NearSines<'_, R> {
+    type Output = bool;
+
+    /// One loop would be a chain too long for the processor to overlap its turns, so there are two.
+    #[inline(always)]
+    fn run<I: Isa>(self, isa: I) -> bool {
+        let Self { angles, width, sines, cosines } = self;
+        let (count, mut sum) = (Register::<I>::count::<R>(width), Lanes::new(isa, R::ZERO));
+        for index in 0..count {
+            let at = Register { isa, index };
+            let (r, marked) = trig::reduce(angles.get(at));
+            sum = sum + angles.get(at).abs();
+            sines.set(at, r);
+            cosines.set(at, marked);
+        }
+        for index in 0..count {
+            let at = Register { isa, index };
+            let (sine, cosine) = trig::finish((sines.get(at), cosines.get(at)));
+            sines.set(at, sine);
+            cosines.set(at, cosine);
+        }
+        Lanes::<R, I>::all(sum.less(sum.splat(R::LIMIT)))
     }
 }
 

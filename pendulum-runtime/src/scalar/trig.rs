@@ -118,7 +118,7 @@ impl Polynomials for f32 {
 
 /// Returns `r`, and a number whose low bits are those of `k`.
 #[inline(always)]
-fn reduce<T: Scalar>(x: T) -> (T, T) {
+pub fn reduce<T: Scalar>(x: T) -> (T, T) {
     let rounder = x.splat(T::Real::ROUNDER);
     let marked = x.mul_add(x.splat(T::Real::TWO_OVER_PI), rounder);
     let minus_k = rounder - marked;
@@ -173,18 +173,7 @@ pub fn sin_cos<R: Real>(x: R) -> (R, R) {
 
 #[inline(always)]
 pub fn sin_cos_lanes<R: Real, I: Isa>(x: Lanes<R, I>) -> (Lanes<R, I>, Lanes<R, I>) {
-    let (r, marked) = reduce(x);
-    let (sine, cosine) = near_zero(r);
-    let (sine, cosine, k) = (sine.vector, cosine.vector, marked.vector.to_bits());
-
-    // Bits 0 and 1 of k, moved to where the sign is.
-    let odd = k << (R::WIDTH - 1);
-    let half_turn = (k >> 1) << (R::WIDTH - 1);
-    let even = odd.simd_eq(x.splat(R::ZERO).vector.to_bits());
-    let sine_bits = even.select(sine, cosine).to_bits() ^ half_turn;
-    let cosine_bits = even.select(cosine, sine).to_bits() ^ (half_turn ^ odd);
-    let (sine, cosine) = (Lanes::from_bits(sine_bits), Lanes::from_bits(cosine_bits));
-
+    let (sine, cosine) = finish(reduce(x));
     // Only the far lanes are replaced, so that no lane's result depends on its neighbours.
     let far = x.splat(R::LIMIT).less(x.abs());
     if Lanes::<R, I>::any(far) {
@@ -192,6 +181,24 @@ pub fn sin_cos_lanes<R: Real, I: Isa>(x: Lanes<R, I>) -> (Lanes<R, I>, Lanes<R, 
         return (Scalar::select(far, far_sine, sine), Scalar::select(far, far_cosine, cosine));
     }
     (sine, cosine)
+}
+
+/// The sine and the cosine in each lane, from what [`reduce`] gave.
+#[inline(always)]
+pub fn finish<R: Real, I: Isa>(
+    (r, marked): (Lanes<R, I>, Lanes<R, I>),
+) -> (Lanes<R, I>, Lanes<R, I>) {
+    let (sine, cosine) = near_zero(r);
+    let (sine, cosine, k) = (sine.vector, cosine.vector, marked.vector.to_bits());
+
+    // Bits 0 and 1 of k, moved to where the sign is.
+    let odd = k << (R::WIDTH - 1);
+    let half_turn = (k >> 1) << (R::WIDTH - 1);
+    let even = odd.simd_eq(r.splat(R::ZERO).vector.to_bits());
+    let sine_bits = even.select(sine, cosine).to_bits() ^ half_turn;
+    // The other one of the two. A second selection would compete with the multiplications.
+    let cosine_bits = sine.to_bits() ^ cosine.to_bits() ^ odd ^ sine_bits;
+    (Lanes::from_bits(sine_bits), Lanes::from_bits(cosine_bits))
 }
 
 #[cold]

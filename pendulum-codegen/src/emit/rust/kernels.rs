@@ -34,7 +34,7 @@ pub fn items(module: &Module, equations: &str) -> String {
         /// The equations that a run integrates from one switch to the next. Parameters after the
         /// model's own say which joints are held or slide, and on which side each switch stands.
         pub mod piece {{
-            use super::{{Copy, Equations, Scalar, runtime}};
+            use super::{{Copy, Equations, Option, Scalar, Some, runtime}};
             {}
         }}",
         implementation(module, "piece::Kernels", &description),
@@ -56,6 +56,9 @@ fn implementation(module: &Module, piece: &str, description: &str) -> String {
         methods.push(writer.function(attribute, function, *role == Role::MassMatrix));
         let helper = |helper| writer.function(attribute, helper, false);
         helpers.extend(function.helpers().iter().map(helper));
+        if let (Role::Accelerations, Body::Guarded { margin, .. }) = (role, &function.body) {
+            methods.push(format!("const MARGIN: Option<usize> = Some({margin});"));
+        }
     }
     methods.extend(module.series.iter().map(|series| writer.taylor(series, &mut helpers)));
     format!(

@@ -74,7 +74,7 @@ fn assemble(
             #[allow(clippy::all, clippy::pedantic, clippy::nursery)]
             #allowed
             mod __equations {
-                use ::core::prelude::v1::{Copy, None, Some};
+                use ::core::prelude::v1::{Copy, None, Option, Some};
                 use #runtime::__private::{self as runtime, Equations, Scalar};
                 #items
             }
