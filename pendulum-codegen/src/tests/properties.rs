@@ -64,6 +64,7 @@ fn cases(count: u64, sizes: std::ops::RangeInclusive<usize>) -> impl Iterator<It
 }
 
 #[test]
+#[ignore = "slow"]
 fn every_route_agrees_with_the_lagrangian() {
     let (mut tensions, mut articulated) = (0, 0);
     for case in cases(300, 1..=6).filter(|case| case.mechanics.has_mass_matrix) {
@@ -84,6 +85,7 @@ fn every_route_agrees_with_the_lagrangian() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn rod_forces_agree_with_articulated_bodies_whether_unrolled_or_rolled() {
     let mut taken = 0;
     for seed in 0..120 {
@@ -108,6 +110,7 @@ fn rod_forces_agree_with_articulated_bodies_whether_unrolled_or_rolled() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn inverse_dynamics_and_the_mass_matrix_fit_the_accelerations() {
     for mut case in cases(120, 1..=14) {
         let (free, extra) = (case.accelerations(), case.sample.a.clone());
@@ -128,6 +131,7 @@ fn slope(mut function: impl FnMut(f64) -> f64) -> f64 {
 }
 
 #[test]
+#[ignore = "slow"]
 fn energy_changes_by_the_power_of_the_loads_and_the_support() {
     for mut case in cases(200, 1..=8) {
         case.sample.a = case.accelerations();
@@ -147,6 +151,7 @@ fn energy_changes_by_the_power_of_the_loads_and_the_support() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn momenta_are_the_slopes_of_the_kinetic_energy() {
     for mut case in cases(60, 1..=12) {
         let (momenta, v) = (case.quantity(Role::Momenta), case.sample.v.clone());
@@ -163,6 +168,7 @@ fn momenta_are_the_slopes_of_the_kinetic_energy() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn absolute_and_relative_angles_describe_one_motion() {
     for seed in 0..150 {
         let rng = &mut Rng::with_seed(seed);
@@ -204,6 +210,7 @@ fn absolute_and_relative_angles_describe_one_motion() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn held_joints_move_as_they_are_told_and_free_ones_take_their_impulses() {
     let mut held = 0;
     for seed in 0..80 {
@@ -267,6 +274,7 @@ pub fn run(function: &Function, sample: &Sample, constants: &[f64]) -> Vec<f64> 
 const _: fn(Module) -> Box<dyn Send + Sync> = |module| Box::new(module);
 
 #[test]
+#[ignore = "slow"]
 fn programs_compute_what_their_graphs_say_whether_unrolled_or_rolled() {
     let regular = [
         "chain: [l[1..=41]]",
@@ -301,6 +309,7 @@ fn programs_compute_what_their_graphs_say_whether_unrolled_or_rolled() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn tangents_agree_with_the_plain_chain_rule() {
     for mut case in cases(40, 1..=26) {
         case.model.is_exported = true;

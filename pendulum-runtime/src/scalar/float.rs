@@ -20,6 +20,9 @@ pub trait Real: Scalar<Real = Self, Mask = bool> + Polynomials + SimdFloatElemen
     /// A register of zeros, and one that starts with a 1. Each window on them is a unit vector or 0.
     #[doc(hidden)]
     const SPIKE: &'static [Self; 16];
+    /// 512 bits of them, in as many registers as that takes.
+    #[cfg(emulate_512)]
+    type Wide<I: super::Isa>: fearless_simd::SimdFloat<I, Element = Self>;
 
     /// The nearest number to `value`.
     fn from_f64(value: f64) -> Self;
@@ -49,7 +52,7 @@ macro_rules! math {
 }
 
 macro_rules! float {
-    ($float:ident, $sin_cos:expr, $tan:expr, $asin:expr) => {
+    ($float:ident, $wide:ident, $sin_cos:expr, $tan:expr, $asin:expr) => {
         impl Sealed for $float {}
 
         impl Scalar for $float {
@@ -124,6 +127,8 @@ macro_rules! float {
 
         #[allow(clippy::cast_possible_truncation, clippy::cast_lossless)]
         impl Real for $float {
+            #[cfg(emulate_512)]
+            type Wide<I: super::Isa> = fearless_simd::$wide<I>;
             const ZERO: Self = 0.0;
             const ONE: Self = 1.0;
             const EPSILON: Self = $float::EPSILON;
@@ -167,10 +172,10 @@ macro_rules! float {
     };
 }
 
-float!(f64, trig::sin_cos, |x| math!(f64::tan | tan(x)), |x| math!(f64::asin | asin(x)));
+float!(f64, f64x8, trig::sin_cos, |x| math!(f64::tan | tan(x)), |x| math!(f64::asin | asin(x)));
 // `libm` computes the tangent and the inverse sine of an `f32` in `f64`, which a microcontroller
 // would have to emulate.
-float!(f32, trig::sin_cos, tan_f32, asin_f32);
+float!(f32, f32x16, trig::sin_cos, tan_f32, asin_f32);
 
 fn tan_f32(x: f32) -> f32 {
     let (sine, cosine) = trig::sin_cos(x);

@@ -4,7 +4,11 @@ use fearless_simd::prelude::*;
 
 use super::{Function, Isa, Real, Scalar, forward_arithmetic, sealed::Sealed, trig};
 
+#[cfg(not(emulate_512))]
 type Vector<R, I> = <R as SimdFloatElement>::Native<I>;
+/// Lets the ensembles' tests run on the lanes of AVX-512 without it. Nothing else is laid out for them.
+#[cfg(emulate_512)]
+type Vector<R, I> = <R as Real>::Wide<I>;
 
 /// As many floats as one register holds.
 #[derive(Clone, Copy, Debug)]

@@ -13,7 +13,6 @@ mod output;
 mod plane;
 #[cfg(feature = "plot")]
 mod plots;
-mod properties;
 mod reach;
 mod response;
 mod rounding;

@@ -4,6 +4,8 @@ use std::f64::consts::PI;
 
 use pendulum_runtime::prelude::*;
 
+pub use crate::runs::{PERIOD, RELEASED};
+
 pendulum! {
     /// `θ″ + b θ′ + c θ + g sin θ = u + drive sin 2t`. By default, a plain pendulum with unit frequency.
     pub struct One;
@@ -35,10 +37,6 @@ pendulum! {
     cart: { mass: 2, spring: 3 };
     root: l1 { damper: b }
 }
-
-/// The period of [`One`] from rest at 1 rad: 4 K(sin² ½).
-pub const PERIOD: f64 = 6.699_975_664_370;
-pub const RELEASED: State<f64, 1> = State::new([1.0], [0.0]);
 
 pub const UPRIGHT: State<f64, 3> = State::new([PI; 3], [-0.1, 0.0, 0.1]);
 

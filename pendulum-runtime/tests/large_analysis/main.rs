@@ -1,4 +1,6 @@
-//! Stability of models with many links.
+//! Stability of models with many links, and of many random ones.
+
+mod properties;
 
 use pendulum_runtime::analysis::Kind;
 use pendulum_runtime::prelude::*;

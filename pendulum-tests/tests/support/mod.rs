@@ -23,3 +23,14 @@ pub fn uneven_state<const N: usize>() -> pendulum_runtime::State<f64, N> {
     let spread = |offset: f64| std::array::from_fn(|i| 0.6 * (offset + 2.4 * i as f64).sin());
     pendulum_runtime::State::new(spread(1.0), spread(2.0))
 }
+
+/// Calls the generic function `$check` with the default of each model in `models/`.
+macro_rules! for_each_model {
+    ($check:ident) => {
+        for_each_model!($check: Bungee CartDouble Coupled Crane Pendulum Elastic Fan FlyLine Kapitza Lobas Pipe Reut Rope Tree Ziegler)
+    };
+    ($check:ident: $($model:ident)*) => {{
+        $($check(&crate::models::$model::default());)*
+    }};
+}
+pub(crate) use for_each_model;

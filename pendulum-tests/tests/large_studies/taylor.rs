@@ -78,7 +78,7 @@ fn every_smooth_function_and_load_has_its_recurrence() {
 }
 
 #[test]
-fn a_long_chain_is_right_on_its_fast_route_and_on_its_fallback() {
+fn a_long_chain_is_right_even_with_a_very_light_bob() {
     pendulum! { taylor: true; chain: [l[1..=12]] }
     agrees_with_dop853(&Pendulum::default());
     agrees_with_dop853(&Pendulum { m12: 1e-4, ..Pendulum::default() });

@@ -3,7 +3,7 @@
 use pendulum_runtime::integrate::Trajectory;
 use pendulum_runtime::prelude::*;
 
-use crate::models::RELEASED;
+use crate::runs::RELEASED;
 use crate::{assert_close, flat, for_each_method};
 
 pendulum! {

@@ -223,7 +223,7 @@ fn a_controller_may_steer_a_support_along_a_broken_line() {
 #[test]
 fn a_change_of_mass_keeps_the_rates() {
     let (mut model, start) = (Steered { v: 2.0, ..Steered::default() }, State::at_rest([1.0]));
-    let run = model.simulate(start, 0.0, crate::models::PERIOD);
+    let run = model.simulate(start, 0.0, crate::runs::PERIOD);
     let run = run.control(&mut model, 0.1, |model, t, _| model.m = 1.0 + t).run().unwrap();
     assert_close(&flat(run.last()), &flat(start), 1e-9);
 }
@@ -237,7 +237,7 @@ fn a_stepper_moves_a_link_only_on_purpose() {
     assert!(matches!(stepper.advance(&model, 1.0), Err(Error::PositionJump { .. })));
     assert_eq!(stepper.time(), 1.0);
     stepper.set_state(State::at_rest([1.0]));
-    let end = stepper.advance(&model, crate::models::PERIOD * 2_f64.sqrt()).unwrap();
+    let end = stepper.advance(&model, crate::runs::PERIOD * 2_f64.sqrt()).unwrap();
     assert_close(&flat(end), &[1.0, 0.0], 1e-8);
 }
 
