@@ -137,6 +137,8 @@ def ensembles(rounds: int) -> None:
     times = {row["peer"]: row["ns"] for row in rows}
     lines = []
     for bits, own, c in (512, OURS, "hand-libmvec-512"), (256, f"{OURS}-avx2", "hand-libmvec"):
+        if bits == 512 and "avx512f" not in Path("/proc/cpuinfo").read_text():
+            continue
         best_c = min(times[c], times["hand-libmvec"])
         lines.append([bits, best_c, times["jax"], times[own], f"{best_c / times[own]:.2f}×"])
     table(["Widest register, bits", "C, ns", "JAX", "Ours", "Ratio"], *lines)

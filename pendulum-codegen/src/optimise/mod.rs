@@ -63,7 +63,7 @@ pub fn optimise(mechanics: Mechanics) -> Module {
     // The rod forces gain by waiting less, and a tangent, with a column in each lane, hardly waits.
     let for_tangents: Vec<&Route> =
         m.routes.candidates.iter().filter(|route| route.method != Method::RodForces).collect();
-    let (route, safe) = cheapest(&for_tangents, |route| weight(&m.graph, route), |route| route);
+    let (route, safe) = cheapest(&m.graph, for_tangents);
     functions.extend(tangent::functions(m, safe.unwrap_or(route), scheduler));
     let series = m.taylor.as_ref().map(|taylor| {
         let lanes = if m.description.single_precision { 8 } else { 4 };
@@ -133,15 +133,14 @@ fn describe(method: Method) -> (&'static str, &'static str) {
 }
 
 /// The cheapest candidate, and if its route has a margin, the cheapest whose route has none.
-fn cheapest<T>(
-    candidates: &[T],
-    weight: impl Fn(&T) -> usize,
-    route: impl Fn(&T) -> &Route,
-) -> (&T, Option<&T>) {
-    let mut ranked: Vec<&T> = candidates.iter().collect();
-    ranked.sort_by_cached_key(|candidate| weight(candidate));
-    let safe = ranked.iter().copied().find(|candidate| route(candidate).margin.is_none());
-    (ranked[0], safe.filter(|_| route(ranked[0]).margin.is_some()))
+fn cheapest<'a>(
+    graph: &Graph,
+    candidates: impl IntoIterator<Item = &'a Route>,
+) -> (&'a Route, Option<&'a Route>) {
+    let mut ranked: Vec<_> = candidates.into_iter().collect();
+    ranked.sort_by_cached_key(|route| weight(graph, route));
+    let safe = ranked.iter().copied().find(|route| route.margin.is_none());
+    (ranked[0], safe.filter(|_| ranked[0].margin.is_some()))
 }
 
 /// Some callers hoist the parameter-only terms and some do not, so those count half.
@@ -209,8 +208,7 @@ struct Scheduler<'a> {
 impl Scheduler<'_> {
     /// The terms that depend on the parameters alone, and the accelerations, which read only those.
     fn solver(self, candidates: &[Route], links: usize) -> [Function; 2] {
-        let (route, fallback) =
-            cheapest(candidates, |route| weight(self.graph, route), |route| route);
+        let (route, fallback) = cheapest(self.graph, candidates);
         let constants = hoisted_terms(self.graph, route, fallback);
         let mut hoisted = Given::new();
         for (index, &node) in constants.iter().enumerate() {

@@ -33,7 +33,7 @@ pub struct Block<R> {
     pub stage_t: Row<R>,
     pub timed: bool,
     /// For a fixed step the number taken, and else the two fields of a `StepController`. A series
-    /// has its scale and its `Trusted` length.
+    /// has only its scale.
     pub controller: [Row<R>; 2],
     /// 1 where the last trial was good, 0 where it is to be repeated, and −1 where it failed.
     pub verdict: Row<R>,

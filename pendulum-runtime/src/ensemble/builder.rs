@@ -58,8 +58,8 @@ impl<'a, E: Equations<N>, const N: usize, A: Clone + Send> Ensemble<'a, E, N, A>
         first_step(length: E::Real) => setup.settings.first_step = Some(length);
         /// The longest step.
         max_step(length: E::Real) => setup.settings.max_step = Some(length);
-        /// The most steps of each member, rejected ones included. The default is a million adaptive
-        /// steps, or 100 million fixed ones.
+        /// The most steps of each member, rejected ones included, though `Taylor` shortens a step
+        /// without a new trial. The default is a million adaptive steps, or 100 million fixed ones.
         max_steps(steps: usize) => setup.settings.max_steps = Some(steps);
         /// The most threads to use. The default is one for each core, with the `parallel` feature.
         /// Results do not depend on it.

@@ -7,7 +7,7 @@ use core::any::Any;
 use super::block::Block;
 use super::task::{Batch, Task};
 use crate::model::{Arguments, Expansion, Kernels, Rows, Size};
-use crate::ode::taylor::length::{AFTER_OVERFLOW, Truncated, Trusted};
+use crate::ode::taylor::length::{AFTER_OVERFLOW, Truncated};
 use crate::ode::{Dynamics, Engine, Method, Step, Taylor, shortest_step, step_end};
 use crate::scalar::{Isa, Job, Lanes, Register, dispatch_widest};
 use crate::{Error, Real, Scalar};
@@ -41,9 +41,10 @@ impl<R: Real, E: Kernels<Real = R>> SeriesKernels<E> {
     };
 }
 
-/// The settings of a run that ends at `to`.
+/// The settings of a run from `from` to `to`.
 #[derive(Clone, Copy)]
 pub struct Control<R> {
+    pub from: R,
     pub to: R,
     pub order: usize,
     pub tolerance: R,
@@ -85,10 +86,14 @@ impl<R: Real, E: Kernels<Real = R>> Job for SeriesStep<'_, E> {
         let (terms, rows) = room.split_at_mut(length);
         let mut end = Rows::<_, _, 2>::filled(size, zero);
         let mut roundoff = end.clone();
+        let mut constants = kernels.filled_constants(zero);
         let (mut parameters, mut eventful) = (kernels.filled_parameters(zero), false);
         for index in 0..Register::<I>::count::<R>(block.width) {
             let at = Register { isa, index };
             for (value, row) in parameters.as_mut().iter_mut().zip(&block.parameters) {
+                *value = row.get(at);
+            }
+            for (value, row) in constants.as_mut().iter_mut().zip(&block.constants) {
                 *value = row.get(at);
             }
             for i in 0..n {
@@ -98,32 +103,37 @@ impl<R: Real, E: Kernels<Real = R>> Job for SeriesStep<'_, E> {
             kernels.expand(Expansion { parameters: parameters.as_ref(), t, scale, terms, rows });
 
             let series = Truncated { terms, coordinates: n, scale, tolerance, unit };
-            let trusted = Trusted(block.controller[1].get(at));
             let mut length = series.reach().lesser(t.splat(control.max_step));
-            let (arrival, tried) = loop {
+            if block.timed {
+                length = length.lesser(series.watchful((t - t.splat(control.from)).abs()));
+            }
+            let arrival = loop {
                 let arrival = step_end(t, length, to);
                 for i in 0..n {
                     roundoff[i] = block.a[i][ROUNDOFF[0]].get(at);
                     roundoff[n + i] = block.a[i][ROUNDOFF[1]].get(at);
                 }
                 series.sum(arrival - t, &mut end, &mut roundoff);
+                let meets = series.meets(
+                    size,
+                    [t, arrival],
+                    &end,
+                    #[inline(always)]
+                    |t, y, a| {
+                        let found = kernels.accelerations(Arguments::new(constants.as_ref(), t, y));
+                        a.copy_from_slice(found.as_ref());
+                    },
+                );
+                // An idle lane has no step to halve, and one whose terms overflowed gains nothing by it.
                 let tried = length.lesser((arrival - t).abs());
-                let doubt = Lanes::select(trusted.doubts(tried), tried - shortest_step(t), zero);
-                if !Lanes::<R, I>::any(zero.less(doubt)) {
-                    break (arrival, tried);
-                }
-                let meets = meets_equations(kernels, block, at, series, [t, arrival], &end);
-                let fails = zero.less(Lanes::select(meets, zero, doubt));
+                let excess = zero.mul_add(magnitude(&end), tried - shortest_step(t));
+                let fails = zero.less(Lanes::select(meets, zero, excess));
                 if !Lanes::<R, I>::any(fails) {
-                    break (arrival, tried);
+                    break arrival;
                 }
-                length = Lanes::select(fails, trusted.shorten(tried), length);
+                length = Lanes::select(fails, tried * t.constant_f32(0.5), length);
             };
-            let mut total = zero;
-            for &value in &*end {
-                total = total + value.abs();
-            }
-            let is_finite = total.less(t.splat(R::INFINITY));
+            let is_finite = magnitude(&end).less(t.splat(R::INFINITY));
             let next = Lanes::select(is_finite, length, scale * t.constant_f32(AFTER_OVERFLOW));
             let verdict = Lanes::select(is_finite, one, zero);
             let verdict = Lanes::select(next.less(shortest_step(t)), -one, verdict);
@@ -140,7 +150,6 @@ impl<R: Real, E: Kernels<Real = R>> Job for SeriesStep<'_, E> {
             block.t.set(at, Lanes::select(good, arrival, t));
             block.h.set(at, next);
             block.controller[0].set(at, next);
-            block.controller[1].set(at, Lanes::select(good, trusted.after(tried, length).0, zero));
             block.verdict.set(at, verdict);
             let left = Lanes::select(good, (to - arrival).abs(), verdict + one);
             eventful |= !Lanes::<R, I>::all(zero.less(left));
@@ -150,19 +159,12 @@ impl<R: Real, E: Kernels<Real = R>> Job for SeriesStep<'_, E> {
     }
 }
 
+/// The sum of the magnitudes, which is finite only if they all are.
 #[inline(always)]
-fn meets_equations<R: Real, I: Isa>(
-    kernels: &impl Kernels,
-    block: &Block<R>,
-    at: Register<I>,
-    series: Truncated<'_, Lanes<R, I>>,
-    [from, to]: [Lanes<R, I>; 2],
-    end: &[Lanes<R, I>],
-) -> <Lanes<R, I> as Scalar>::Mask {
-    let mut constants = kernels.filled_constants(to);
-    for (value, row) in constants.as_mut().iter_mut().zip(&block.constants) {
-        *value = row.get(at);
+fn magnitude<T: Scalar>(state: &[T]) -> T {
+    let mut total = state[0].abs();
+    for &value in &state[1..] {
+        total = total + value.abs();
     }
-    let a = kernels.accelerations(Arguments::new(constants.as_ref(), to, end));
-    series.meets(to - from, a.as_ref())
+    total
 }

@@ -117,7 +117,7 @@ impl<R: Real, E: Kernels<Real = R>> Setup<'_, E> {
                 self.settings.check(None)?;
                 require_series(&self.model.kernels.piece())?;
                 let (order, unit) = (order_for(tolerance), self.settings.unit());
-                let control = Control { to, order, tolerance, unit, first_step, max_step };
+                let control = Control { from, to, order, tolerance, unit, first_step, max_step };
                 (Scheme::Series(series.step, control), ADAPTIVE_BUDGET)
             }
         };

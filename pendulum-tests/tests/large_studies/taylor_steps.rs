@@ -61,6 +61,61 @@ fn a_torque_of_higher_degree_than_the_series_is_felt() {
     }
 }
 
+/// While `tanh` is saturated its terms are 0. The rate obeys `sinh(g v) = sinh(g v₀) exp(−g t)`.
+#[test]
+fn smoothed_friction_stops_a_rotor_and_does_not_reverse_it() {
+    pendulum! { taylor: true; params: { gain: 1 }; gravity: 0; root: l1 { torque: -tanh(gain * l1.rate) } }
+    for gain in [10.0, 20.0, 100.0, 230.0] {
+        let rate = |t: f64| (f64::sinh(3.0 * gain) * (-gain * t).exp()).asinh() / gain;
+        let model = Pendulum { gain, ..Pendulum::default() };
+        for tolerance in TOLERANCES {
+            for to in [2.9, 3.02, 3.2] {
+                for end in ends(&model, State::new([0.0], [3.0]), [0.0, to], tolerance) {
+                    let error = (end.v[0] - rate(to)).abs();
+                    assert!(error < 30.0 * tolerance, "{gain}, {tolerance}, {to}: {end:?}");
+                }
+            }
+        }
+    }
+}
+
+/// Gravity keeps the steps even, so none stands out by its length. `Dop853` gives the expected values.
+#[test]
+fn smoothed_friction_turns_with_each_swing() {
+    pendulum! { taylor: true; params: { gain: 1 }; root: l1 { torque: -0.1 * tanh(gain * l1.rate) } }
+    for gain in [20.0, 1e3] {
+        let (model, start) = (Pendulum { gain, ..Pendulum::default() }, State::at_rest([1.0]));
+        let run = model.simulate(start, 0.0, 10.0).method(Dop853).tolerance(1e-13).run().unwrap();
+        for end in ends(&model, start, [0.0, 10.0], 1e-11) {
+            assert_close("state", &[end.q[0], end.v[0]], &[run.last().q[0], run.last().v[0]], 1e-9);
+        }
+    }
+}
+
+/// In the potential `exp(g (θ − 5))/g` a rotor from far off with rate 1 comes back `2 ln(2g)/g` further out.
+#[test]
+fn a_steep_wall_is_felt_after_a_long_calm() {
+    pendulum! { taylor: true; gravity: 0; root: l1 { torque: -exp(50 * (l1.angle - 5)) } }
+    for tolerance in TOLERANCES {
+        for end in ends(&Pendulum::default(), State::new([0.0], [1.0]), [0.0, 8.0], tolerance) {
+            let expected = [2.0 + 2.0 * 100_f64.ln() / 50.0, -1.0];
+            assert_close("state", &[end.q[0], end.v[0]], &expected, 30.0 * tolerance);
+        }
+    }
+}
+
+/// The pulse gives the impulse `√(π/10)`.
+#[test]
+fn a_broad_pulse_reaches_a_rotor_at_rest() {
+    pendulum! { taylor: true; params: { at: 1 }; gravity: 0; root: l1 { torque: exp(-10 * (t - at)^2) } }
+    for at in (4..18).map(|k| f64::from(k) / 2.0) {
+        let model = Pendulum { at, ..Pendulum::default() };
+        for end in ends(&model, State::default(), [0.0, 12.0], 1e-11) {
+            assert_close("rate", &end.v, &[(std::f64::consts::PI / 10.0).sqrt()], 1e-9);
+        }
+    }
+}
+
 /// The bob falls along its rod as `s = g (cos t − 1)`, and would reach its hinge in the same step.
 #[test]
 fn a_run_stops_short_of_a_barrier_that_its_series_overshoots() {
@@ -73,7 +128,7 @@ fn a_run_stops_short_of_a_barrier_that_its_series_overshoots() {
     assert!(matches!(cause, pendulum_runtime::Error::BobAtHinge { .. }), "{cause}");
 }
 
-/// At this angle the rounding of the state is far above the tolerance, and fails every check.
+/// At this angle the rounding of the state is far above the tolerance.
 #[test]
 fn rounding_costs_few_steps() {
     pendulum! { taylor: true; root: l1 }
@@ -83,4 +138,15 @@ fn rounding_costs_few_steps() {
         run.run().unwrap().statistics().steps
     };
     assert!(steps(1e6) < steps(0.0) * 5 / 4, "{} for {}", steps(1e6), steps(0.0));
+}
+
+#[test]
+fn so_does_that_of_a_late_clock() {
+    pendulum! { taylor: true; chain: [l1 { spring: 9, torque: sin(t) }, l2 { spring: 9 }] }
+    let steps = |from: f64| {
+        let run = Pendulum::default().simulate(State::default(), from, from + 100.0);
+        run.tolerance(1e-15).run().unwrap().statistics().steps
+    };
+    let late = steps(1e4 * std::f64::consts::TAU);
+    assert!(late < steps(0.0) * 5 / 4, "{late} for {}", steps(0.0));
 }

@@ -2,7 +2,7 @@
 
 pub mod length;
 
-use self::length::{AFTER_OVERFLOW, Truncated, Trusted, order_for};
+use self::length::{AFTER_OVERFLOW, Truncated, order_for};
 use super::dop853::Explicit;
 use super::{
     Context, Cursor, Dynamics, Engine, MOST_TERMS, Method, Piecewise, SecondOrder, Statistics,
@@ -34,7 +34,7 @@ impl<R: Real> Method<R> for Taylor {
             tolerance: zero,
             scale: zero,
             length: zero,
-            trusted: Trusted(zero),
+            elapsed: zero,
             roundoff,
             explicit,
             turn,
@@ -52,7 +52,8 @@ pub struct Series<R: Real, S: Size> {
     tolerance: R,
     /// The longest step that the last series allowed.
     length: R,
-    trusted: Trusted<R>,
+    /// The time that its series have covered.
+    elapsed: R,
     /// What rounding dropped from the state in the last step, to be added in the next (Kahan).
     roundoff: Rows<R, S, 2>,
     /// Takes the steps that start where a root has no series, as that of a speed has none at rest.
@@ -93,6 +94,9 @@ impl<R: Real, S: Size> Series<R, S> {
             unit: cursor.settings.unit(),
         };
         let mut length = series.reach().min(cursor.settings.longest());
+        if system.model.description().time_dependent {
+            length = length.min(series.watchful(self.elapsed));
+        }
         loop {
             let end = step_end(t, length, limit);
             let (mut state, mut roundoff) = (Rows::<R, _, 2>::zeros(size), self.roundoff.clone());
@@ -103,23 +107,19 @@ impl<R: Real, S: Size> Series<R, S> {
             if length < shortest_step(t) {
                 return Ending::Underflow;
             }
-            let tried = length.min((end - t).abs());
-            let mut meets_equations = || {
-                let mut a = Rows::<R, _, 1>::zeros(size);
-                system.accelerations(end, &state, &mut a);
+            let accelerations = |t: R, y: &[R], a: &mut [R]| {
+                system.accelerations(t, y, a);
                 cursor.evaluated(1);
-                series.meets(end - t, &a)
             };
-            if system.is_past_limit(end, &state) {
-                length = tried * R::from_f32(0.5);
-            } else if self.trusted.doubts(tried) && !meets_equations() {
-                length = self.trusted.shorten(tried);
-            } else {
-                self.trusted = self.trusted.after(tried, length);
+            if !system.is_past_limit(end, &state)
+                && series.meets(size, [t, end], &state, accelerations)
+            {
                 (self.length, self.roundoff) = (length, roundoff);
+                self.elapsed += (end - t).abs();
                 cursor.accept(end, &state);
                 return Ending::Accepted;
             }
+            length = length.min((end - t).abs()) * R::from_f32(0.5);
             Statistics::count(&mut cursor.statistics.rejected_steps, 1);
         }
     }
@@ -154,7 +154,6 @@ impl<R: Real, E: Kernels<Real = R>> Engine<R, Dynamics<E>> for Series<R, E::Size
         }
         if !cursor.continues {
             self.roundoff.fill(R::ZERO);
-            self.trusted = Trusted(R::ZERO);
         }
         self.terms[..width].copy_from_slice(&cursor.state);
         self.scale = self.length;
@@ -176,7 +175,6 @@ impl<R: Real, E: Kernels<Real = R>> Engine<R, Dynamics<E>> for Series<R, E::Size
         (self.explicit.controller, cursor.continues) = (StepController::new(length), false);
         self.explicit.advance(system, cursor, limit)?;
         self.roundoff.fill(R::ZERO);
-        self.trusted = Trusted(R::ZERO);
         (self.length, self.turn) = (self.explicit.controller.length, Turn::Explicit);
         Ok(())
     }
