@@ -10,12 +10,19 @@ use crate::numerics::{all_finite, largest};
 use crate::{Real, Scalar};
 
 /// Writes `Σ terms[k] · θᵏ`, where each term is as long as `sum`.
+///
+/// Horner's rule in `θ²` over pairs of terms halves its latency.
 #[inline(always)]
 pub fn evaluate<T: Scalar>(terms: &[T], theta: T, sum: &mut [T]) {
-    sum.fill(theta.constant_f32(0.0));
-    for term in terms.rchunks_exact(sum.len()) {
-        for i in 0..sum.len() {
-            sum[i] = sum[i].mul_add(theta, term[i]);
+    let (n, square) = (sum.len(), theta * theta);
+    let pairs = terms.chunks_exact(2 * n);
+    match pairs.remainder().get(..n) {
+        Some(last) => sum.copy_from_slice(last),
+        None => sum.fill(theta.constant_f32(0.0)),
+    }
+    for pair in pairs.rev() {
+        for i in 0..n {
+            sum[i] = sum[i].mul_add(square, pair[n + i].mul_add(theta, pair[i]));
         }
     }
 }
