@@ -31,6 +31,12 @@ impl<R: Real, I: Isa> Lanes<R, I> {
         Self { vector: SimdBase::from_slice(isa, &values[..Self::COUNT]) }
     }
 
+    /// Overwrites the first [`COUNT`](Self::COUNT) of `values`.
+    #[inline(always)]
+    pub fn store(self, values: &mut [R]) {
+        values[..Self::COUNT].copy_from_slice(self.as_slice());
+    }
+
     #[inline(always)]
     pub fn from_bits(bits: <Vector<R, I> as SimdFloat<I>>::Bits) -> Self {
         Self { vector: SimdFloat::from_bits(bits) }

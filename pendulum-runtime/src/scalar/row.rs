@@ -1,6 +1,6 @@
 //! One number for each of many pendulums, and the SIMD registers that it falls into.
 
-use super::{Isa, Job, Lanes, PACK, Real, Scalar, dispatch_widest, trig};
+use super::{Isa, Job, Lanes, PACK, Real, dispatch_widest, trig};
 
 /// The members in a block. Registers of them are independent work, which hides the kernel's latency.
 pub const WIDTH: usize = 128;
@@ -30,7 +30,7 @@ impl<R: Real> Row<R> {
 
     #[inline(always)]
     pub fn set<I: Isa>(&mut self, at: Register<I>, lanes: Lanes<R, I>) {
-        self.0[at.first::<R>()..][..Lanes::<R, I>::COUNT].copy_from_slice(lanes.as_slice());
+        lanes.store(&mut self.0[at.first::<R>()..]);
     }
 
     /// Whether that holds for all of the first `width` members.
@@ -43,46 +43,24 @@ impl<R: Real> Row<R> {
     /// Writes the sines and the cosines of the first `width` members, as [`Lanes`] would find them.
     #[inline(never)]
     pub fn sin_cos(&self, width: usize, [sines, cosines]: [&mut Self; 2]) {
-        if !dispatch_widest(NearSines { angles: self, width, sines, cosines }) {
-            for (lane, &angle) in self.0[..width].iter().enumerate() {
-                if angle.abs() > R::LIMIT {
-                    (sines.0[lane], cosines.0[lane]) = angle.sin_cos();
-                }
-            }
-        }
+        dispatch_widest(Sines { angles: self, width, sines, cosines });
     }
 }
 
-/// Returns whether every angle is sure to be within the range of the polynomials.
-struct NearSines<'a, R> {
+struct Sines<'a, R> {
     angles: &'a Row<R>,
     width: usize,
     sines: &'a mut Row<R>,
     cosines: &'a mut Row<R>,
 }
 
-impl<R: Real> Job for NearSines<'_, R> {
-    type Output = bool;
+impl<R: Real> Job for Sines<'_, R> {
+    type Output = ();
 
-    /// One loop would be a chain too long for the processor to overlap its turns, so there are two.
     #[inline(always)]
-    fn run<I: Isa>(self, isa: I) -> bool {
-        let Self { angles, width, sines, cosines } = self;
-        let (count, mut sum) = (Register::<I>::count::<R>(width), Lanes::new(isa, R::ZERO));
-        for index in 0..count {
-            let at = Register { isa, index };
-            let (r, marked) = trig::reduce(angles.get(at));
-            sum = sum + angles.get(at).abs();
-            sines.set(at, r);
-            cosines.set(at, marked);
-        }
-        for index in 0..count {
-            let at = Register { isa, index };
-            let (sine, cosine) = trig::finish((sines.get(at), cosines.get(at)));
-            sines.set(at, sine);
-            cosines.set(at, cosine);
-        }
-        Lanes::<R, I>::all(sum.less(sum.splat(R::LIMIT)))
+    fn run<I: Isa>(self, isa: I) {
+        let count = Register::<I>::count::<R>(self.width) * Lanes::<R, I>::COUNT;
+        trig::sin_cos_slice(isa, &self.angles.0[..count], &mut self.sines.0, &mut self.cosines.0);
     }
 }
 

@@ -4,8 +4,11 @@ use core::marker::PhantomData;
 
 use bytemuck::TransparentWrapper;
 
-use super::{Function, Isa, Lanes, Real, Scalar, forward_arithmetic, sealed::Sealed};
+use super::{Function, Isa, Lanes, Real, Scalar, forward_arithmetic, sealed::Sealed, trig};
 use crate::Array;
+
+/// From so many angles on, their sines take less time in two passes.
+const MANY: usize = 32;
 
 /// A float with fused multiply-adds, whose sines and cosines are computed across links.
 #[derive(Clone, Copy, Debug, TransparentWrapper)]
@@ -88,12 +91,18 @@ impl<R: Real, I: Isa> Scalar for Single<R, I> {
             return (sines, cosines);
         }
         let (isa, width) = (I::proof(), Lanes::<R, I>::COUNT);
-        for register in 0..N / width {
-            let (from, to) = (register * width, (register + 1) * width);
-            let (sines, cosines) = (&mut sines[from..to], &mut cosines[from..to]);
-            Self::sin_cos_register(isa, &angles[from..to], sines, cosines);
-        }
         let rest = N - N % width;
+        if N >= MANY {
+            let [sines, cosines] =
+                [&mut sines[..rest], &mut cosines[..rest]].map(Self::peel_slice_mut);
+            trig::sin_cos_slice(isa, Self::peel_slice(&angles[..rest]), sines, cosines);
+        } else {
+            for register in 0..N / width {
+                let (from, to) = (register * width, (register + 1) * width);
+                let (sines, cosines) = (&mut sines[from..to], &mut cosines[from..to]);
+                Self::sin_cos_register(isa, &angles[from..to], sines, cosines);
+            }
+        }
         if rest < N {
             Self::sin_cos_register(isa, &angles[rest..], &mut sines[rest..], &mut cosines[rest..]);
         }

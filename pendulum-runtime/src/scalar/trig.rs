@@ -118,7 +118,7 @@ impl Polynomials for f32 {
 
 /// Returns `r`, and a number whose low bits are those of `k`.
 #[inline(always)]
-pub fn reduce<T: Scalar>(x: T) -> (T, T) {
+fn reduce<T: Scalar>(x: T) -> (T, T) {
     let rounder = x.splat(T::Real::ROUNDER);
     let marked = x.mul_add(x.splat(T::Real::TWO_OVER_PI), rounder);
     let minus_k = rounder - marked;
@@ -183,11 +183,44 @@ pub fn sin_cos_lanes<R: Real, I: Isa>(x: Lanes<R, I>) -> (Lanes<R, I>, Lanes<R, 
     (sine, cosine)
 }
 
+/// For whole registers of angles, with the bits of [`sin_cos_lanes`].
+///
+/// One loop would be a chain too long for the processor to overlap its turns, so there are two.
+#[inline(always)]
+pub fn sin_cos_slice<R: Real, I: Isa>(isa: I, angles: &[R], sines: &mut [R], cosines: &mut [R]) {
+    let (width, mut sum) = (Lanes::<R, I>::COUNT, Lanes::new(isa, R::ZERO));
+    let (sines, cosines) = (&mut sines[..angles.len()], &mut cosines[..angles.len()]);
+    for register in 0..angles.len() / width {
+        let at = register * width;
+        let x = Lanes::load(isa, &angles[at..]);
+        let (r, marked) = reduce(x);
+        sum = sum + x.abs();
+        r.store(&mut sines[at..]);
+        marked.store(&mut cosines[at..]);
+    }
+    for register in 0..angles.len() / width {
+        let at = register * width;
+        let (sine, cosine) =
+            finish((Lanes::load(isa, &sines[at..]), Lanes::load(isa, &cosines[at..])));
+        sine.store(&mut sines[at..]);
+        cosine.store(&mut cosines[at..]);
+    }
+    if !Lanes::<R, I>::all(sum.less(sum.splat(R::LIMIT))) {
+        mend_far(angles, sines, cosines);
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn mend_far<R: Real>(angles: &[R], sines: &mut [R], cosines: &mut [R]) {
+    for (i, angle) in angles.iter().enumerate().filter(|(_, angle)| angle.abs() > R::LIMIT) {
+        (sines[i], cosines[i]) = angle.far_sin_cos();
+    }
+}
+
 /// The sine and the cosine in each lane, from what [`reduce`] gave.
 #[inline(always)]
-pub fn finish<R: Real, I: Isa>(
-    (r, marked): (Lanes<R, I>, Lanes<R, I>),
-) -> (Lanes<R, I>, Lanes<R, I>) {
+fn finish<R: Real, I: Isa>((r, marked): (Lanes<R, I>, Lanes<R, I>)) -> (Lanes<R, I>, Lanes<R, I>) {
     let (sine, cosine) = near_zero(r);
     let (sine, cosine, k) = (sine.vector, cosine.vector, marked.vector.to_bits());
 
@@ -269,6 +302,28 @@ mod tests {
                 }
             }
         }
+    }
+
+    struct Together([f64; 35]);
+
+    impl Job for Together {
+        type Output = [(f64, f64); 35];
+
+        fn run<I: Isa>(self, isa: I) -> Self::Output {
+            let (sines, cosines) = Single::sin_cos_all(&self.0.map(|x| Single::new(isa, x)));
+            core::array::from_fn(|i| (sines[i].value, cosines[i].value))
+        }
+    }
+
+    #[test]
+    fn many_angles_get_the_bits_of_each_alone_even_beside_far_ones() {
+        let mut angles = core::array::from_fn(|i| 1.7 * i as f64 - 20.0);
+        (angles[1], angles[5], angles[18], angles[34]) = (f64::NAN, 3e9, -1e300, 2e5);
+        let bits = |(sine, cosine): (f64, f64)| sine.is_finite().then_some((sine, cosine));
+        with_each_instruction_set(|| {
+            let alone = angles.map(|x| bits(dispatch(InLanes(x))));
+            assert_eq!(dispatch(Together(angles)).map(bits), alone);
+        });
     }
 
     #[test]
