@@ -43,18 +43,18 @@ impl<R: Real> Row<R> {
     /// Writes the sines and the cosines of the first `width` members, as [`Lanes`] would find them.
     #[inline(never)]
     pub fn sin_cos(&self, width: usize, [sines, cosines]: [&mut Self; 2]) {
-        dispatch_widest(Sines { angles: self, width, sines, cosines });
+        dispatch_widest(Waves { angles: self, width, sines, cosines });
     }
 }
 
-struct Sines<'a, R> {
+struct Waves<'a, R> {
     angles: &'a Row<R>,
     width: usize,
     sines: &'a mut Row<R>,
     cosines: &'a mut Row<R>,
 }
 
-impl<R: Real> Job for Sines<'_, R> {
+impl<R: Real> Job for Waves<'_, R> {
     type Output = ();
 
     #[inline(always)]
