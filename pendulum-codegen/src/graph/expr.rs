@@ -6,6 +6,9 @@ use std::ops::{Add, AddAssign, Div, Mul, Neg, Sub, SubAssign};
 
 use super::{Binary, Depends, Function, Graph, Name, Node, Number, Op};
 
+/// Products share their factors, so a search through all of them could take exponential time.
+const DEEPEST_FACTOR: usize = 5;
+
 /// A node together with its graph, so that formulas can be written with operators.
 #[derive(Clone, Copy)]
 pub struct Expr<'g> {
@@ -118,6 +121,21 @@ impl Expr<'_> {
             _ if exponent % 2 == 0 => self.powi(exponent / 2).squared(),
             _ => self.powi(exponent - 1) * self,
         }
+    }
+
+    /// `self / factor`, if that is one of the outer factors of a product.
+    pub fn cancelled(self, factor: Self) -> Option<Self> {
+        self.cancelled_within(factor, DEEPEST_FACTOR)
+    }
+
+    fn cancelled_within(self, factor: Self, depth: usize) -> Option<Self> {
+        if self == factor {
+            return Some(self.graph.integer(1));
+        }
+        let (Op::Binary(Binary::Mul, a, b), 1..) = (self.op(), depth) else { return None };
+        let (a, b) = (self.graph.expr(a), self.graph.expr(b));
+        let rest = |x: Self| x.cancelled_within(factor, depth - 1);
+        rest(a).map(|a| a * b).or_else(|| Some(a * rest(b)?))
     }
 
     fn raw(self, binary: Binary, other: Self) -> Self {

@@ -39,22 +39,24 @@ pub fn lump<'g>(tree: &Tree<'g>) -> Lumping<'g> {
         graph.step("lump");
         let (body, suffix) = (&tree.bodies[i], &link.suffix);
         let inverse_length = body.length.recip().named("inverse_length", suffix);
+        // A rod is mostly written with `com: l / 2, inertia: m * l^2 / 12`, where the length cancels.
+        let per_length = |x: Expr<'g>| x.cancelled(body.length).unwrap_or(x * inverse_length);
         let ratio = if body.is_centred_at_tip {
             graph.integer(1)
         } else {
-            (body.com.x * inverse_length).named("ratio", suffix)
+            per_length(body.com.x).named("ratio", suffix)
         };
         let at_tip = (body.own_mass * ratio).named("tip_share", suffix);
         let at_hinge = (body.own_mass - at_tip).named("hinge_share", suffix);
         masses[i] += at_hinge;
         masses.push(at_tip + body.weights);
         let spread = (at_hinge * ratio).named("spread", suffix);
-        let central = (body.own_inertia * inverse_length.squared()).named("central", suffix);
+        let central = per_length(per_length(body.own_inertia)).named("central", suffix);
 
         let (mut least, mut compliance) = (body.mass, graph.zero());
         if tree.turns[i].prescribed.is_none() {
             let left = central - spread;
-            compliance = (inverse_length.squared() / left).named("compliance", suffix);
+            compliance = (body.length.squared() * left).recip().named("compliance", suffix);
             least = lesser(central, left.call(Function::Abs));
         }
         compliances.push(compliance);

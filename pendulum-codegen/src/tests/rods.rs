@@ -106,6 +106,21 @@ fn one_rod_that_the_lumping_cannot_take_brings_in_the_fallback() {
     }
 }
 
+/// The lumping cancels the length where it can, and the other route does not.
+#[test]
+fn rods_that_are_written_in_terms_of_their_length_are_the_same() {
+    for rod in [
+        "com: l[i] / 2, inertia: m[i] * l[i]^2 / 12",
+        "com: r[i] * l[i], inertia: l[i] * j[i] * m[i]",
+        "com: r[i], inertia: (m[i] * l[i])^2 * l[i] / 9",
+    ] {
+        let body =
+            format!("params: {{ r[1..=12]: 0.5, j[1..=12]: 0.1 }}; chain: [l[1..=12] {{ {rod} }}]");
+        let rope: Rope = (rod, 0.0, |i| [1.0 + 0.1 * f64::from(i), 2.0, 0.4, 0.1]);
+        assert_accurate(&check(&body).module(), rope);
+    }
+}
+
 #[test]
 fn branches_and_single_precision_keep_to_articulated_bodies() {
     let rods = "{ com: l[i] / 2, inertia: m[i] / 12 }";

@@ -4,7 +4,9 @@ use super::block::Block;
 use crate::Scalar;
 use crate::model::{Arguments, BlockArguments, CoordinateKind, Kernels, Rows, Size};
 use crate::ode::dop853::tableau::END;
-use crate::scalar::{Isa, Job, Lanes, PACK, Pack, Register, Row, SPARES_STACK, dispatch_widest};
+use crate::scalar::{
+    Isa, Job, Lanes, PACK, Pack, Register, Row, SPARES_STACK, dispatch_widest, written_out,
+};
 
 /// Whether the kernel runs on packs of registers. A longer one has independent work enough, and would
 /// be slow to compile three times over.
@@ -91,18 +93,6 @@ macro_rules! load {
     }};
 }
 
-/// A loop whose first turns are written out. The compiler would not unroll it, and would keep the
-/// packs in memory.
-macro_rules! written_out {
-    ($i:ident in ..$count:ident, $work:block, $($index:literal)*) => {
-        $(if $index < $count {
-            let $i = $index;
-            $work
-        })*
-        for $i in [$($index),*].len()..$count $work
-    };
-}
-
 /// By the usual route, with the sines that are in the rows of the accelerations.
 struct InPacks<'a, 'b, E: Kernels>(&'a mut Evaluation<'b, E>);
 
@@ -118,6 +108,7 @@ impl<E: Kernels> Job for InPacks<'_, '_, E> {
             let t = Pack::new(work.t.get_pack(first));
             let mut y = Rows::<_, _, 2>::filled(work.kernels.size(), t);
             let mut constants = work.kernels.filled_constants(t);
+            // Loops would keep the packs in memory.
             written_out!(i in ..n, {
                 y[i].registers = work.states[..n][i][0].get_pack(first);
                 y[n + i].registers = work.states[..n][i][1].get_pack(first);

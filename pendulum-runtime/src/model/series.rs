@@ -2,7 +2,7 @@
 
 use bytemuck::TransparentWrapper;
 
-use crate::scalar::{Isa, Lanes, Single};
+use crate::scalar::{Isa, Lanes, Single, written_out};
 use crate::{Real, Scalar};
 
 /// How many registers of histories are summed at once, which hides the latency of the sums.
@@ -92,23 +92,17 @@ const GROUP: usize = 12;
 /// compiler knows their places, and loads a series that serves twice only once.
 macro_rules! for_groups {
     ($group:ident at $first:ident in $factors:ident, $work:block) => {
-        for_groups!($group at $first in $factors, $work, 0 1 2 3 4 5);
-        for index in 6..$factors.len().div_ceil(GROUP) {
-            for_groups!($group at $first in $factors, $work, index);
-        }
-    };
-    ($group:ident at $first:ident in $factors:ident, $work:block, $($index:tt)*) => {$(
-        let $first = $index * GROUP;
-        if $first < $factors.len() {
+        let groups = $factors.len().div_ceil(GROUP);
+        written_out!(index in ..groups, {
+            let $first = index * GROUP;
             let $group = &$factors[$first..$factors.len().min($first + GROUP)];
             $work
-        }
-    )*};
+        }, 0 1 2 3 4 5);
+    };
 }
 
 /// One pendulum in each lane. The loads bound this, so two rows that mirror each other go together.
 /// A square is summed only by half.
-#[allow(clippy::erasing_op, clippy::identity_op, reason = "the groups are written out")]
 impl<R: Real, I: Isa> Convolution for Lanes<R, I> {
     #[inline(always)]
     fn convolve(factors: &Factors, rows: &[impl AsRef<[Self]>], histories: &mut [Self]) {

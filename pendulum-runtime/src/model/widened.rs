@@ -24,6 +24,8 @@ impl<E: Kernels> Kernels for Widened<E> {
     type Piece = Widened<E::Piece>;
     type PerGuard<T: Copy> = E::PerGuard<T>;
 
+    const MARGIN: Option<usize> = E::MARGIN;
+
     #[inline(always)]
     fn size(&self) -> E::Size {
         self.0.size()

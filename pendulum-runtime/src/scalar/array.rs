@@ -40,3 +40,16 @@ pub fn converted<From: Copy, To: Copy, Out: Array<To>>(
     }
     out
 }
+
+/// A loop whose first turns are written out. The compiler would not unroll so long a body, and so
+/// would not know its indices.
+macro_rules! written_out {
+    ($i:ident in ..$count:ident, $work:block, $($index:literal)*) => {
+        $(if $index < $count {
+            let $i = $index;
+            $work
+        })*
+        for $i in [$($index),*].len()..$count $work
+    };
+}
+pub(crate) use written_out;

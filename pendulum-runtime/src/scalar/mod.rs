@@ -18,7 +18,7 @@ mod trig;
 use core::ops::{Add, Div, Mul, Neg, Sub};
 
 pub use array::Array;
-pub(crate) use array::converted;
+pub(crate) use array::{converted, written_out};
 pub use dual::Dual;
 pub use float::Real;
 #[cfg(feature = "analysis")]
@@ -151,10 +151,21 @@ pub trait Scalar:
     #[inline(always)]
     fn sin_cos_all<const N: usize>(angles: &[Self; N]) -> ([Self; N], [Self; N]) {
         let (mut sines, mut cosines) = (*angles, *angles);
+        Self::sin_cos_into(angles, &mut sines, &mut cosines);
+        (sines, cosines)
+    }
+
+    /// The same into arrays that exist, since long ones would be copied twice on their way back.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn sin_cos_into<const N: usize>(
+        angles: &[Self; N],
+        sines: &mut [Self; N],
+        cosines: &mut [Self; N],
+    ) {
         for i in 0..N {
             (sines[i], cosines[i]) = angles[i].sin_cos();
         }
-        (sines, cosines)
     }
 
     #[doc(hidden)]

@@ -10,7 +10,7 @@ use core::ops::{Add, Div, Mul, Neg, Sub};
 
 use fearless_simd::prelude::*;
 
-use super::{Function, Isa, Lanes, Real, Scalar, sealed::Sealed};
+use super::{Function, Isa, Lanes, Real, Scalar, sealed::Sealed, written_out};
 
 /// The registers in a pack.
 pub const PACK: usize = 2;
@@ -98,20 +98,14 @@ impl<R: Real, I: Isa> Scalar for Pack<R, I> {
 
     /// Written out, since a loop would keep the packs in memory, and hide which have their waves.
     #[inline(always)]
-    fn sin_cos_all<const N: usize>(angles: &[Self; N]) -> ([Self; N], [Self; N]) {
-        let (mut sines, mut cosines) = (*angles, *angles);
-        macro_rules! written_out {
-            ($($i:literal)*) => {$(
-                if const { $i < N } {
-                    (sines[$i], cosines[$i]) = angles[$i].sin_cos();
-                }
-            )*};
-        }
-        written_out!(0 1 2 3 4 5 6 7);
-        for i in 8..N {
+    fn sin_cos_into<const N: usize>(
+        angles: &[Self; N],
+        sines: &mut [Self; N],
+        cosines: &mut [Self; N],
+    ) {
+        written_out!(i in ..N, {
             (sines[i], cosines[i]) = angles[i].sin_cos();
-        }
-        (sines, cosines)
+        }, 0 1 2 3 4 5 6 7);
     }
 
     #[inline(always)]

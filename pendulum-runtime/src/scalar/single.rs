@@ -82,13 +82,16 @@ impl<R: Real, I: Isa> Scalar for Single<R, I> {
     }
 
     #[inline(always)]
-    fn sin_cos_all<const N: usize>(angles: &[Self; N]) -> ([Self; N], [Self; N]) {
-        let (mut sines, mut cosines) = ([Self::wrap(R::ZERO); N], [Self::wrap(R::ZERO); N]);
+    fn sin_cos_into<const N: usize>(
+        angles: &[Self; N],
+        sines: &mut [Self; N],
+        cosines: &mut [Self; N],
+    ) {
         if !I::WIDE {
             for i in 0..N {
                 (sines[i].value, cosines[i].value) = angles[i].value.sin_cos();
             }
-            return (sines, cosines);
+            return;
         }
         let (isa, width) = (I::proof(), Lanes::<R, I>::COUNT);
         let rest = N - N % width;
@@ -106,7 +109,6 @@ impl<R: Real, I: Isa> Scalar for Single<R, I> {
         if rest < N {
             Self::sin_cos_register(isa, &angles[rest..], &mut sines[rest..], &mut cosines[rest..]);
         }
-        (sines, cosines)
     }
 
     #[inline(always)]

@@ -238,9 +238,7 @@ fn finish<R: Real, I: Isa>((r, marked): (Lanes<R, I>, Lanes<R, I>)) -> (Lanes<R,
 #[inline(never)]
 fn far_lanes<R: Real, I: Isa>(x: Lanes<R, I>) -> (Lanes<R, I>, Lanes<R, I>) {
     let (mut sine, mut cosine) = (x, x);
-    for (lane, &angle) in x.as_slice().iter().enumerate() {
-        (sine.as_mut_slice()[lane], cosine.as_mut_slice()[lane]) = sin_cos(angle);
-    }
+    mend_far(x.as_slice(), sine.as_mut_slice(), cosine.as_mut_slice());
     (sine, cosine)
 }
 

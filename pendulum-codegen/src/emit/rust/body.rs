@@ -218,7 +218,7 @@ impl Dialect for Writer<'_> {
     fn sin_cos_arrays(&self, angles: usize, [sines, cosines]: [usize; 2]) -> Vec<String> {
         let [angles, sines, cosines] =
             [angles, sines, cosines].map(|array| &self.names.arrays[array]);
-        vec![format!("({sines}, {cosines}) = T::sin_cos_all(&{angles});")]
+        vec![format!("T::sin_cos_into(&{angles}, &mut {sines}, &mut {cosines});")]
     }
 
     fn number(&self, number: f64) -> Printed {
