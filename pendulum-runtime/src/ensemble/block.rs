@@ -2,10 +2,11 @@
 
 use core::any::Any;
 
-use crate::Real;
-use crate::model::{Rows, Size};
+use crate::model::{Description, Rows, Size};
+use crate::ode::Turns;
 use crate::ode::dop853::tableau::END;
-use crate::scalar::{Row, WIDTH};
+use crate::scalar::{Isa, Lanes, Register, Row, WIDTH};
+use crate::{Real, Scalar};
 
 /// Each member has a clock of its own, so that a new one can take the place of one that is done.
 pub struct Block<R> {
@@ -13,7 +14,9 @@ pub struct Block<R> {
     pub width: usize,
     /// The value and the rate of each coordinate.
     pub now: Vec<[Row<R>; 2]>,
-    /// Those of the stage at hand. After a step, those before it.
+    /// The coordinates that leave out their whole turns in `now` and `stage`, with each member's.
+    turns: Vec<(usize, [Turns<R>; WIDTH])>,
+    /// The state of the stage at hand. After a step, that before it.
     pub stage: Vec<[Row<R>; 2]>,
     /// The acceleration of each coordinate at each stage. Until a stage has it, its row and the next
     /// hold the coordinate's sine and cosine, which saves room in the cache.
@@ -40,11 +43,12 @@ pub struct Block<R> {
 }
 
 impl<R: Real> Block<R> {
-    pub fn new(coordinates: usize, [constants, parameters]: [&[R]; 2], timed: bool) -> Self {
-        let zero = Row::ZERO;
+    pub fn new(description: &Description, [constants, parameters]: [&[R]; 2]) -> Self {
+        let (coordinates, zero) = (description.size(), Row::ZERO);
         Self {
             width: 0,
             now: vec![[zero; 2]; coordinates],
+            turns: description.periodic.iter().map(|&i| (i, [Turns::default(); WIDTH])).collect(),
             stage: vec![[zero; 2]; coordinates],
             a: vec![[zero; END + 1]; coordinates],
             constants: constants.iter().map(|&constant| Row([constant; WIDTH])).collect(),
@@ -55,7 +59,7 @@ impl<R: Real> Block<R> {
             stage_t: zero,
             h: zero,
             previous_t: zero,
-            timed,
+            timed: description.time_dependent,
             controller: [zero; 2],
             verdict: zero,
         }
@@ -71,10 +75,40 @@ impl<R: Real> Block<R> {
         for (rows, (&q, &v)) in self.now.iter_mut().zip(q.iter().zip(v)) {
             (rows[0].0[lane], rows[1].0[lane]) = (q, v);
         }
+        self.turns.iter_mut().for_each(|(_, turns)| turns[lane] = Turns::default());
+    }
+
+    /// Takes the whole turns out of each large angle.
+    #[inline(always)]
+    pub fn take_turns<I: Isa>(&mut self, isa: I) {
+        let large = Lanes::new(isa, Turns::<R>::large());
+        for (i, turns) in &mut self.turns {
+            let angles = &mut self.now[*i][0];
+            for index in 0..Register::<I>::count::<R>(self.width) {
+                if Lanes::<R, I>::any(large.less(angles.get(Register { isa, index }).abs())) {
+                    let lanes = index * Lanes::<R, I>::COUNT..(index + 1) * Lanes::<R, I>::COUNT;
+                    take_each(&mut turns[lanes.clone()], &mut angles.0[lanes]);
+                }
+            }
+        }
+    }
+
+    /// Adds a member's turns to its state `y`.
+    #[inline]
+    pub fn add_turns(&self, lane: usize, y: &mut [R]) {
+        self.turns.iter().for_each(|(i, turns)| y[*i] = turns[lane].added_to(y[*i]));
     }
 }
 
-/// One member's state.
+#[cold]
+#[inline(never)]
+fn take_each<R: Real>(turns: &mut [Turns<R>], angles: &mut [R]) {
+    for (turns, angle) in turns.iter_mut().zip(angles) {
+        turns.take(angle);
+    }
+}
+
+/// One member's state, without its turns.
 #[inline]
 pub fn gather<R: Real, S: Size>(size: S, rows: &[[Row<R>; 2]], lane: usize) -> Rows<R, S, 2> {
     let (mut y, n) = (Rows::zeros(size), size.get());

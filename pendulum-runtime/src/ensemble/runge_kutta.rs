@@ -47,6 +47,7 @@ impl<R: Real> Job for BlockStep<'_, R> {
     #[inline(always)]
     fn run<I: Isa>(self, isa: I) -> bool {
         let Self { method, block, accelerate } = self;
+        block.take_turns(isa);
         match *method {
             RungeKutta::Rk4 { to, grid } => rk4(isa, block, accelerate, to, grid),
             RungeKutta::Dop853 { to, tolerances, max_step, .. } => {

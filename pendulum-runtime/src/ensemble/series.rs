@@ -23,7 +23,7 @@ pub type BlockStep<E> =
 #[allow(clippy::type_complexity, reason = "each is one function's signature")]
 pub struct SeriesKernels<E: Kernels> {
     pub step: BlockStep<E>,
-    pub replay: fn(&Dynamics<E>, Step<'_, E::Real>, &mut [E::Real]) -> usize,
+    pub replay: fn(&Dynamics<E>, Step<'_, E::Real>, E::Real, &mut [E::Real]) -> usize,
     pub run_member: fn(&Task<'_, E>, &mut Batch<'_, E>, usize) -> Result<(), Error>,
 }
 
@@ -75,6 +75,7 @@ impl<R: Real, E: Kernels<Real = R>> Job for SeriesStep<'_, E> {
     #[inline(always)]
     fn run<I: Isa>(self, isa: I) -> bool {
         let Self { kernels, block, control } = self;
+        block.take_turns(isa);
         let (zero, one) = (Lanes::new(isa, R::ZERO), Lanes::new(isa, R::ONE));
         let (size, n) = (kernels.size(), kernels.size().get());
         let (to, length) = (zero.splat(control.to), 2 * n * (control.order + 1));
@@ -90,23 +91,17 @@ impl<R: Real, E: Kernels<Real = R>> Job for SeriesStep<'_, E> {
         let (mut parameters, mut eventful) = (kernels.filled_parameters(zero), false);
         for index in 0..Register::<I>::count::<R>(block.width) {
             let at = Register { isa, index };
-            for (value, row) in parameters.as_mut().iter_mut().zip(&block.parameters) {
-                *value = row.get(at);
-            }
-            for (value, row) in constants.as_mut().iter_mut().zip(&block.constants) {
-                *value = row.get(at);
-            }
+            at.load(&block.parameters, parameters.as_mut());
+            at.load(&block.constants, constants.as_mut());
             for i in 0..n {
                 [terms[i], terms[n + i]] = [block.now[i][0].get(at), block.now[i][1].get(at)];
             }
             let (t, scale) = (block.t.get(at), block.controller[0].get(at));
             kernels.expand(Expansion { parameters: parameters.as_ref(), t, scale, terms, rows });
 
-            let series = Truncated { terms, coordinates: n, scale, tolerance, unit };
-            let mut length = series.reach().lesser(t.splat(control.max_step));
-            if block.timed {
-                length = length.lesser(series.watchful((t - t.splat(control.from)).abs()));
-            }
+            let series = Truncated { terms, size, scale, tolerance, unit };
+            let elapsed = block.timed.then_some((t - t.splat(control.from)).abs());
+            let mut length = series.longest(t.splat(control.max_step), elapsed);
             let arrival = loop {
                 let arrival = step_end(t, length, to);
                 for i in 0..n {
@@ -115,7 +110,6 @@ impl<R: Real, E: Kernels<Real = R>> Job for SeriesStep<'_, E> {
                 }
                 series.sum(arrival - t, &mut end, &mut roundoff);
                 let meets = series.meets(
-                    size,
                     [t, arrival],
                     &end,
                     #[inline(always)]

@@ -4,7 +4,7 @@ use super::report::Failure;
 use super::scheme::Choice;
 use super::task::{Batch, Task};
 use crate::model::{Kernels, Rows, Size};
-use crate::ode::run::Integration;
+use crate::ode::run::{Integration, Winding};
 use crate::ode::{DenseStep, Dop853, Integrator, Method, Rk4};
 use crate::settings::Steps;
 use crate::{Error, Real};
@@ -64,6 +64,7 @@ impl<R: Real, E: Kernels<Real = R>> Task<'_, E> {
         batch: &mut Batch<'_, E>,
         member: usize,
     ) -> Result<(), Error> {
+        let mut source = Winding::new(source);
         source.check()?;
         let (workspace, mut terms) = (&mut Vec::new(), Vec::new());
         while batch.times[member] != self.to && !batch.stopped[member] && !self.panic.is_raised() {

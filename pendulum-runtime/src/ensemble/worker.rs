@@ -41,7 +41,7 @@ impl<'a, 'b, R: Real, E: Kernels<Real = R>> Worker<'a, 'b, E> {
         let is_read = !description.barriers.is_empty() || matches!(task.method, Choice::Taylor(_));
         let parameters = if is_read { model.parameters() } else { &[] };
         let rows = [model.constants(), parameters];
-        let block = Block::new(description.size(), rows, description.time_dependent);
+        let block = Block::new(description, rows);
         let watched = task.until.is_some() || batch.observer.is_some();
         let (mut lanes, mut waiting) = ([None::<Occupant>; WIDTH], 0..batch.states.len());
         let terms = vec![R::ZERO; task.until.map_or(0, |_| MOST_TERMS * 2 * description.size())];
@@ -112,6 +112,12 @@ impl<'a, 'b, R: Real, E: Kernels<Real = R>> Worker<'a, 'b, E> {
         gather(self.task.model.kernels.size(), &self.block.now, lane)
     }
 
+    fn whole_state(&self, lane: usize) -> Rows<R, E::Size, 2> {
+        let mut y = self.state(lane);
+        self.block.add_turns(lane, &mut y);
+        y
+    }
+
     /// Looks at a member after a trial, and takes it out if it is done.
     #[inline]
     fn leaves(&mut self, lane: usize, occupant: Occupant, round: usize) -> bool {
@@ -121,7 +127,7 @@ impl<'a, 'b, R: Real, E: Kernels<Real = R>> Worker<'a, 'b, E> {
         if !is_watched && verdict >= R::ZERO && t != self.task.to && round < deadline {
             return false;
         }
-        let (mut state, mut stops) = (E::Size::state(&self.state(lane)), false);
+        let (mut state, mut stops) = (E::Size::state(&self.whole_state(lane)), false);
         if verdict > R::ZERO {
             if let Some(until) =
                 self.task.until.filter(|until| until(self.batch.first + member, t, &state))
@@ -163,7 +169,10 @@ impl<'a, 'b, R: Real, E: Kernels<Real = R>> Worker<'a, 'b, E> {
             Choice::Dop853 => <Dop853 as Method<R>>::Engine::<E>::replay,
             Choice::Taylor(series) => series.replay,
         };
-        let count = replay(&Dynamics::new(model), ends, &mut self.terms);
+        let tolerance = self.task.settings.tolerance;
+        let count = replay(&Dynamics::new(model), ends, tolerance, &mut self.terms);
+        self.block.add_turns(lane, &mut self.terms);
+        let ends = Step { start: &self.terms[..start.len()], end: &self.whole_state(lane), ..ends };
         self.task.locate(
             self.batch.first + member,
             DenseStep { ends, terms: &self.terms[..count * start.len()] },

@@ -12,7 +12,7 @@ use crate::progress::Progress;
 use crate::settings::Steps;
 use crate::table::Table;
 
-type Replay = Box<dyn Fn(&[f64], Step<'_, f64>) -> Vec<f64> + Send + Sync>;
+type Replay = Box<dyn Fn(&[f64], Step<'_, f64>, f64) -> Vec<f64> + Send + Sync>;
 
 /// A run that is about to start.
 pub struct Runner<'a, E> {
@@ -40,7 +40,9 @@ impl<'a, E: Kernels<Real = f64, Size = Dynamic>> Runner<'a, E> {
         let (mut integrator, kernels) =
             (Integrator::of(model, method, t, y, settings), model.kernels.clone());
         integrator.shift_clock(plan.to);
-        let replay: Replay = Box::new(move |p, step| replay::<_, _, K>(kernels.clone(), p, step));
+        let replay: Replay = Box::new(move |p, step, tolerance| {
+            replay::<_, _, K>(kernels.clone(), p, step, tolerance)
+        });
         Self { kernels: model.kernels.clone(), integrator: Box::new(integrator), replay, plan }
     }
 

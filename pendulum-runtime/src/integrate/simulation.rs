@@ -173,8 +173,9 @@ impl<'a, E: Equations<N>, const N: usize, K: Method<E::Real>> Simulation<'a, E, 
     /// hard spring reaches its limit, or the steps grow too short or too many. The error holds
     /// the trajectory so far.
     pub fn run(self) -> Outcome<Trajectory<E::Real, N>> {
-        let replay: Replay<E::Real> =
-            |parameters, step| replay::<_, _, K>(Compiled::<E, N>(PhantomData), parameters, step);
+        let replay: Replay<E::Real> = |parameters, step, tolerance| {
+            replay::<_, _, K>(Compiled::<E, N>(PhantomData), parameters, step, tolerance)
+        };
         let (record, ending) = self.launch(|plan, integrator| plan.record(integrator, replay));
         finished(Trajectory::new(record, summary(&ending)), ending.failure)
     }

@@ -5,7 +5,7 @@ use crate::compiled::{Compiled, instance};
 use crate::model::{Fixed, Rows, Size};
 #[cfg(feature = "alloc")]
 use crate::ode::Engine;
-use crate::ode::{Integrator, ModelIntegrator, Turns};
+use crate::ode::{Integrator, ModelIntegrator, Turns, add_turns};
 use crate::settings::{Steps, debug_summary, options, require_finite};
 use crate::{Equations, Error, Model, Real, State};
 
@@ -171,8 +171,8 @@ impl<M: Model<N>, const N: usize, K: Method<M::Real>, W: AsMut<[M::Real]>> Stepp
         self.integrator.taken = 0;
         let workspace = &mut self.workspace.as_mut().map_or(own, W::as_mut);
         while self.integrator.cursor.t != limit {
-            self.integrator.step(limit, workspace)?;
             self.integrator.take_turns(&mut self.turns);
+            self.integrator.step(limit, workspace)?;
         }
         Ok(())
     }
@@ -201,7 +201,7 @@ impl<M: Model<N>, const N: usize, K: Method<M::Real>, W: AsMut<[M::Real]>> Stepp
 
 fn whole_state<R: Real, const N: usize>(y: &[R], turns: &[Turns<R>; N]) -> State<R, N> {
     let mut state = Fixed::state(y);
-    state.q.iter_mut().zip(turns).for_each(|(q, turns)| *q = turns.added_to(*q));
+    add_turns(turns, &mut state.q);
     state
 }
 

@@ -11,7 +11,7 @@ use crate::settings::{debug_summary, require, require_finite};
 use crate::table::Table;
 use crate::{Equations, Error, Model, Real, State};
 
-pub type Replay<R> = fn(&[R], Step<'_, R>) -> Vec<R>;
+pub type Replay<R> = fn(&[R], Step<'_, R>, R) -> Vec<R>;
 
 /// A finished run: its steps, the motion between them, and its events.
 ///
@@ -49,7 +49,7 @@ impl<R: Real, const N: usize> Trajectory<R, N> {
         let (Some(&t), Some(&state)) = (times.last(), states.last()) else {
             return Err(Error::cannot("make a trajectory", "there are no states"));
         };
-        let line: Replay<R> = |_, Step { start, end, .. }| {
+        let line: Replay<R> = |_, Step { start, end, .. }, _| {
             start
                 .iter()
                 .copied()

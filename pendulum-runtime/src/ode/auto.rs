@@ -179,7 +179,7 @@ impl<R: Real, Y: SecondOrder<R>> Engine<R, Y> for Switching<R, Y::Size> {
         self.trial.is_none()
     }
 
-    fn replay(system: &Y, step: Step<'_, R>, terms: &mut [R]) -> usize {
-        Explicit::replay(system, step, terms)
+    fn replay(system: &Y, step: Step<'_, R>, tolerance: R, terms: &mut [R]) -> usize {
+        Explicit::replay(system, step, tolerance, terms)
     }
 }

@@ -31,7 +31,12 @@ impl<R: Real> ClockNoise<R> {
         } else if self.0 > R::ZERO {
             self.0 *= R::from_f32(0.95);
         }
-        Ok((self.0 > tolerance).then_some(self.0))
+        Ok(self.above(tolerance))
+    }
+
+    #[inline]
+    pub fn above(self, tolerance: R) -> Option<R> {
+        (self.0 > tolerance).then_some(self.0)
     }
 
     #[cold]

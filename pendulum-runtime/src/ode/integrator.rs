@@ -192,6 +192,11 @@ impl<R: Real, Y: Piecewise<R>, G: Engine<R, Y>> Integrator<R, Y, G> {
         self.step_keeping(limit, workspace, &mut |kept| terms.extend_from_slice(kept))
     }
 
+    /// Whether the tolerance gave way to the clock in the last step.
+    pub fn was_loosened(&self) -> bool {
+        self.clock_noise.above(self.cursor.settings.tolerance).is_some()
+    }
+
     /// Completes the `terms` of [`dense_step`](Self::dense_step).
     pub fn polynomial(&mut self, workspace: &mut dyn Workspace<R>, terms: &mut alloc::vec::Vec<R>) {
         if terms.is_empty() {

@@ -69,8 +69,8 @@ pub trait Engine<R: Real, Y: SecondOrder<R>> {
         false
     }
 
-    /// Like [`polynomial`](Self::polynomial), from the ends of the step alone.
-    fn replay(system: &Y, step: Step<'_, R>, terms: &mut [R]) -> usize {
+    /// Like [`polynomial`](Self::polynomial), from the ends of the step and its tolerance alone.
+    fn replay(system: &Y, step: Step<'_, R>, _tolerance: R, terms: &mut [R]) -> usize {
         hermite(system, system.size(), step, terms)
     }
 }

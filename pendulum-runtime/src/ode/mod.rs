@@ -24,4 +24,4 @@ mod turns;
 
 pub use {auto::*, cursor::*, grid::*, integrator::*, method::*, polynomial::*};
 pub use {dop853::Dop853, gauss::GaussLegendre, radau::Radau, rk4::Rk4, taylor::Taylor};
-pub use {piecewise::*, second_order::*, step_size::*, turns::Turns};
+pub use {piecewise::*, second_order::*, step_size::*, turns::*};

@@ -56,7 +56,7 @@ impl<R: Real, const N: usize> Trajectory<R, N> {
     }
 }
 
-impl<R: Real, S: Size, F: Fn(&[R], Step<'_, R>) -> Vec<R>> Record<R, S, F> {
+impl<R: Real, S: Size, F: Fn(&[R], Step<'_, R>, R) -> Vec<R>> Record<R, S, F> {
     pub fn plot(&self) -> Figure {
         let (mut times, mut values) = (Vec::new(), Vec::new());
         for t in self.plot_times() {

@@ -33,7 +33,7 @@ impl<R: Real> Row<R> {
         lanes.store(&mut self.0[at.first::<R>()..]);
     }
 
-    /// Whether that holds for all of the first `width` members.
+    /// Whether each of the first `width` members is above 0.
     #[inline(never)]
     #[allow(clippy::needless_bitwise_bool, reason = "a branch would keep it from SIMD")]
     pub fn is_positive(&self, width: usize) -> bool {
@@ -82,6 +82,14 @@ impl<I: Isa> Register<I> {
     #[must_use]
     pub fn after(self, count: usize) -> Self {
         Self { index: self.index + count, ..self }
+    }
+
+    /// Fills `values` from this register of each of the `rows`.
+    #[inline(always)]
+    pub fn load<R: Real>(self, rows: &[Row<R>], values: &mut [Lanes<R, I>]) {
+        for (value, row) in values.iter_mut().zip(rows) {
+            *value = row.get(self);
+        }
     }
 
     /// The remainder changes nothing, but spares the bounds checks.

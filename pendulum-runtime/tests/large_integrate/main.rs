@@ -1,5 +1,7 @@
 //! Long runs and long ropes.
 
+mod turns;
+
 use pendulum_runtime::integrate::{Auto, Method};
 use pendulum_runtime::prelude::*;
 

@@ -150,3 +150,33 @@ fn so_does_that_of_a_late_clock() {
     let late = steps(1e4 * std::f64::consts::TAU);
     assert!(late < steps(0.0) * 5 / 4, "{late} for {}", steps(0.0));
 }
+
+/// On these steps the terms beyond the order diverge. `Dop853` gives the expected values.
+#[test]
+fn the_motion_between_steps_has_only_the_terms_that_were_checked() {
+    pendulum! {
+        taylor: true;
+        params: { drive: 0 };
+        root: l1 { torque: drive * sin(t) - 0.1 * tanh(20 * l1.rate) }
+    }
+    let start = State::at_rest([1.0]);
+    // On the late clock the tolerance gives way, and the order with it.
+    let cases = [(0.0, 0.0, 1e-4, 3e-2), (0.0, 0.0, 1e-6, 3e-4), (1.0, 1e10, 1e-10, 1e-3)];
+    for (drive, from, tolerance, error) in cases {
+        let model = Pendulum { drive, ..Pendulum::default() };
+        let run = model.simulate(start, from, from + 10.0).tolerance(tolerance).run().unwrap();
+        let early = f64::atan2(from.sin(), from.cos());
+        let exact = model.simulate(start, early, early + 10.0).method(Dop853).tolerance(1e-12);
+        let exact = exact.run().unwrap();
+        for t in (1..640).map(|k| f64::from(k) / 64.0) {
+            let mut members = [start, run.at(from + t).unwrap()];
+            let first = model.ensemble(&mut members[..1]).method(Taylor).tolerance(tolerance);
+            first.until(|now, _| now >= early + t).advance(early, early + 10.0).unwrap();
+            let expected = exact.at(early + t).unwrap();
+            for found in members {
+                let miss = (found.q[0] - expected.q[0]).hypot(found.v[0] - expected.v[0]);
+                assert!(miss < error, "{tolerance}, {from} + {t}: {found:?} for {expected:?}");
+            }
+        }
+    }
+}

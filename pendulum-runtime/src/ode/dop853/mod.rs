@@ -295,7 +295,7 @@ impl<R: Real, Y: SecondOrder<R>> Engine<R, Y> for Explicit<R, Y::Size> {
         self.dense(context.system, context.cursor.step(), terms)
     }
 
-    fn replay(system: &Y, step: Step<'_, R>, terms: &mut [R]) -> usize {
+    fn replay(system: &Y, step: Step<'_, R>, _: R, terms: &mut [R]) -> usize {
         let mut method = Self::new(system.size());
         system.accelerations(step.from, step.start, method.a.row_mut(0));
         method.stages(system, step.from, step.to - step.from, step.start);

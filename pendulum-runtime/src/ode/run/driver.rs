@@ -2,9 +2,9 @@
 
 use alloc::{borrow::ToOwned, boxed::Box, vec::Vec};
 
-use super::Integration;
 use super::balance::{EnergyBalance, Meter};
 use super::events::{Action, Crossing, Direction, EventSearch, Events, Halt, Halts};
+use super::{Integration, Winding};
 use crate::ode::{DenseStep, Grid, Jump, Statistics, Step};
 use crate::settings::require_times;
 use crate::{Error, Real};
@@ -90,6 +90,7 @@ impl<'a, R: Real> Plan<'a, R> {
 
     /// Runs to the end, a stop or a failure.
     pub fn run(self, source: &mut dyn Integration<R>, sink: &mut dyn Sink<R>) -> Ending<R> {
+        let source = &mut Winding::new(source);
         let last = source.last_step();
         let (t, y) = (last.to, last.end.to_vec());
         let mut run =
@@ -137,7 +138,7 @@ impl<R: Real> Run<'_, '_, R> {
         Ok(samples)
     }
 
-    fn drive(&mut self, source: &mut dyn Integration<R>) -> Result<(), Error> {
+    fn drive(&mut self, source: &mut Winding<'_, R>) -> Result<(), Error> {
         let (mut samples, to) = (self.start(source)?, self.plan.to);
         let (workspace, mut terms, mut parameters) = (&mut Vec::new(), Vec::new(), Vec::new());
         let (mut limit, is_piecewise) = (self.t, source.description().guards() > 0);

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use crate::model::{Description, Kernels};
 use crate::ode::{
-    Dynamics, Engine, Integrator, Jump, Piecewise, SecondOrder, Statistics, Step, Workspace,
+    Dynamics, Engine, Integrator, Jump, Piecewise, SecondOrder, Statistics, Step, Turns, Workspace,
 };
 use crate::settings::Steps;
 use crate::{Error, Real};
@@ -25,7 +25,11 @@ pub trait Integration<R> {
     ) -> Result<bool, Error>;
     fn polynomial(&mut self, workspace: &mut dyn Workspace<R>, terms: &mut Vec<R>);
 
-    // The rest serves control laws, resets and the energy balance, which only a model's own run has.
+    // The rest serves rotors, control laws, resets and the energy balance, in a model's own run alone.
+
+    fn take_turns(&mut self, _turns: &mut [Turns<R>]) -> bool {
+        false
+    }
 
     /// Those of the present piece, which start with the user's.
     fn parameters(&self) -> &[R] {
@@ -80,11 +84,17 @@ impl<R: Real, E: Kernels<Real = R>, G: Engine<R, Dynamics<E>>> Integration<R>
         terms: &mut Vec<R>,
     ) -> Result<bool, Error> {
         self.dense_step(limit - self.system.origin, workspace, terms)?;
-        Ok(self.engine.can_replay() && !self.system.is_piecewise())
+        // The order of a series follows the tolerance, and a replay knows only the run's.
+        let is_of_lower_order = G::IS_SERIES && self.was_loosened();
+        Ok(self.engine.can_replay() && !self.system.is_piecewise() && !is_of_lower_order)
     }
 
     fn polynomial(&mut self, workspace: &mut dyn Workspace<R>, terms: &mut Vec<R>) {
         self.polynomial(workspace, terms);
+    }
+
+    fn take_turns(&mut self, turns: &mut [Turns<R>]) -> bool {
+        self.take_turns(turns)
     }
 
     fn parameters(&self) -> &[R] {

@@ -6,6 +6,7 @@ mod events;
 mod integration;
 mod record;
 mod stream;
+mod winding;
 
 pub use balance::EnergyBalance;
 pub use driver::{Ending, Plan, Sink};
@@ -14,3 +15,4 @@ pub use integration::Integration;
 pub use record::{Record, replay};
 #[cfg(feature = "_evaluate")]
 pub use stream::Observer;
+pub use winding::Winding;

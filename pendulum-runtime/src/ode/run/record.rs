@@ -8,7 +8,9 @@ use super::Integration;
 use super::driver::{Ending, Plan, Sink, StepReport};
 use super::events::Crossing;
 use crate::model::{Description, Instance, Kernels, Size};
-use crate::ode::{DenseStep, Dynamics, Engine, Grid, Method, Step, out_of_steps, shortest_step};
+use crate::ode::{
+    DenseStep, Dynamics, Engine, Grid, Method, Step, Turns, out_of_steps, shortest_step,
+};
 use crate::settings::require;
 use crate::{Error, Real};
 
@@ -16,16 +18,30 @@ const BUDGET: usize = 10_000_000;
 /// The memory that a run or its samples may fill, unless `max_steps` allows more.
 const MOST_BYTES: usize = 1 << 30;
 
-/// Works out a step's polynomial again, from the parameters and the step's ends.
+/// Works out a step's polynomial again, from the parameters, the step's ends and the tolerance.
 pub fn replay<R: Real, E: Kernels<Real = R>, K: Method<R>>(
     kernels: E,
     parameters: &[R],
     step: Step<'_, R>,
+    tolerance: R,
 ) -> Vec<R> {
-    let mut terms = vec![R::ZERO; K::Engine::<E>::TERMS * step.start.len()];
-    let count =
-        K::Engine::replay(&Dynamics::new(Instance::new(kernels, parameters)), step, &mut terms);
-    terms.truncate(count * step.start.len());
+    let (mut start, mut end) = (step.start.to_vec(), step.end.to_vec());
+    // The step was taken without the whole turns, whose rounding its stages would magnify.
+    for &i in kernels.description().periodic {
+        if Turns::default().take(&mut start[i]) {
+            end[i] = start[i] + (step.end[i] - step.start[i]);
+        }
+    }
+    let mut terms = vec![R::ZERO; K::Engine::<E>::TERMS * start.len()];
+    let system = Dynamics::new(Instance::new(kernels, parameters));
+    let count = K::Engine::replay(
+        &system,
+        Step { start: &start, end: &end, ..step },
+        tolerance,
+        &mut terms,
+    );
+    terms.truncate(count * start.len());
+    terms[..start.len()].copy_from_slice(step.start);
     terms
 }
 
@@ -48,6 +64,7 @@ pub struct Record<R, S, F, State = <S as Size>::State<R>> {
     pub events: Vec<(Crossing<R>, State)>,
     size: PhantomData<S>,
     replay: F,
+    tolerance: R,
     kept: Vec<Kept<R>>,
     terms: Vec<R>,
     /// The times from which each set of parameters holds, and those sets one after another.
@@ -66,7 +83,9 @@ impl<R: Real> Plan<'_, R> {
         let most_bytes =
             if source.settings().max_steps.is_none() { MOST_BYTES } else { usize::MAX };
         source.settings().max_steps.get_or_insert(BUDGET);
-        let mut record = Record { most_bytes, ..Record::new(source.description(), replay) };
+        let tolerance = source.settings().tolerance;
+        let mut record =
+            Record { tolerance, most_bytes, ..Record::new(source.description(), replay) };
         let ending = self.run(source, &mut record);
         (record, ending)
     }
@@ -81,6 +100,7 @@ impl<R: Real, S: Size, F> Record<R, S, F> {
             events: Vec::new(),
             size: PhantomData,
             replay,
+            tolerance: R::ZERO,
             kept: Vec::new(),
             terms: Vec::new(),
             changes: Vec::new(),
@@ -154,7 +174,7 @@ impl<R: Real, S: Size, F> Record<R, S, F> {
     }
 }
 
-impl<R: Real, S: Size, F: Fn(&[R], Step<'_, R>) -> Vec<R>> Record<R, S, F> {
+impl<R: Real, S: Size, F: Fn(&[R], Step<'_, R>, R) -> Vec<R>> Record<R, S, F> {
     pub fn at(&self, t: R) -> Result<S::State<R>, Error> {
         self.require_inside(t).map(|()| self.interpolate(t, &mut None))
     }
@@ -191,7 +211,8 @@ impl<R: Real, S: Size, F: Fn(&[R], Step<'_, R>) -> Vec<R>> Record<R, S, F> {
             DenseStep { ends: Step { to, ..ends }, terms: &self.terms[terms] }.at(t, y);
         } else {
             cache.take_if(|(cached, _)| *cached != step);
-            let replay = || (step, (self.replay)(self.parameters_inside(ends.from), ends));
+            let parameters = || self.parameters_inside(ends.from);
+            let replay = || (step, (self.replay)(parameters(), ends, self.tolerance));
             DenseStep { ends, terms: &cache.get_or_insert_with(replay).1 }.at(t, y);
         }
         S::state(y)

@@ -33,25 +33,25 @@ pub fn order_for<R: Real>(tolerance: R) -> usize {
 
 /// The motion `Σ terms[k] θᵏ` at `θ · scale` after the start, and the error that it may have.
 #[derive(Clone, Copy)]
-pub struct Truncated<'a, T> {
+pub struct Truncated<'a, T, S> {
     pub terms: &'a [T],
-    pub coordinates: usize,
+    pub size: S,
     pub scale: T,
     pub tolerance: T,
     pub unit: T,
 }
 
-impl<T: Scalar> Truncated<'_, T> {
+impl<T: Scalar, S: Size> Truncated<'_, T, S> {
     #[inline(always)]
     fn order(self) -> usize {
-        self.terms.len() / (2 * self.coordinates) - 1
+        self.terms.len() / (2 * self.size.get()) - 1
     }
 
     /// The time over which the last two terms stay within the tolerance. One alone often vanishes
     /// by symmetry.
     #[inline(always)]
-    pub fn reach(self) -> T {
-        let Self { terms, coordinates: n, scale, tolerance, unit } = self;
+    fn reach(self) -> T {
+        let (Self { terms, scale, tolerance, unit, .. }, n) = (self, self.size.get());
         let mut rates = [unit.constant_f32(0.0); 2];
         for (k, rate) in rates.iter_mut().enumerate() {
             let term = &terms[2 * n * (self.order() - k)..][..2 * n];
@@ -65,10 +65,12 @@ impl<T: Scalar> Truncated<'_, T> {
         scale * share.min(unit.constant_f32(MOST_GROWTH))
     }
 
-    /// The longest step after so much of a run whose forces hold the time.
+    /// The step to try first. `elapsed` is the run so far, if its forces hold the time.
     #[inline(always)]
-    pub fn watchful(self, elapsed: T) -> T {
-        (elapsed * elapsed.constant_f32(MOST_SHARE)).greater(self.scale)
+    pub fn longest(self, max_step: T, elapsed: Option<T>) -> T {
+        let length = self.reach().lesser(max_step);
+        let Some(elapsed) = elapsed else { return length };
+        length.lesser((elapsed * elapsed.constant_f32(MOST_SHARE)).greater(self.scale))
     }
 
     /// Writes the state after the step `h`. `roundoff` is what rounding dropped from the start, and
@@ -88,14 +90,13 @@ impl<T: Scalar> Truncated<'_, T> {
     /// Rounding alone can part the two, and no shorter step would mend that. So a mismatch is forgiven
     /// as much as the accelerations move when the time and the state do in their last bits.
     #[inline(always)]
-    pub fn meets<S: Size>(
+    pub fn meets(
         self,
-        size: S,
         [from, to]: [T; 2],
         end: &[T],
         mut accelerations: impl FnMut(T, &[T], &mut [T]),
     ) -> T::Mask {
-        let (n, h) = (size.get(), to - from);
+        let (size, n, h) = (self.size, self.size.get(), to - from);
         let (one, zero) = (h.constant_f32(1.0), h.constant_f32(0.0));
         let (mut y, mut a) = (Rows::<T, S, 2>::filled(size, h), Rows::<T, S, 1>::filled(size, h));
         let (mut exact, mut mismatch, mut defect) = (a.clone(), a.clone(), one + one);

@@ -88,15 +88,13 @@ impl<R: Real, S: Size> Series<R, S> {
         let (t, size, n) = (cursor.t, cursor.size, cursor.size.get());
         let series = Truncated {
             terms: &self.terms[..(self.order + 1) * 2 * n],
-            coordinates: n,
+            size,
             scale: self.scale,
             tolerance: self.tolerance,
             unit: cursor.settings.unit(),
         };
-        let mut length = series.reach().min(cursor.settings.longest());
-        if system.model.description().time_dependent {
-            length = length.min(series.watchful(self.elapsed));
-        }
+        let elapsed = system.model.description().time_dependent.then_some(self.elapsed);
+        let mut length = series.longest(cursor.settings.longest(), elapsed);
         loop {
             let end = step_end(t, length, limit);
             let (mut state, mut roundoff) = (Rows::<R, _, 2>::zeros(size), self.roundoff.clone());
@@ -111,9 +109,7 @@ impl<R: Real, S: Size> Series<R, S> {
                 system.accelerations(t, y, a);
                 cursor.evaluated(1);
             };
-            if !system.is_past_limit(end, &state)
-                && series.meets(size, [t, end], &state, accelerations)
-            {
+            if !system.is_past_limit(end, &state) && series.meets([t, end], &state, accelerations) {
                 (self.length, self.roundoff) = (length, roundoff);
                 self.elapsed += (end - t).abs();
                 cursor.accept(end, &state);
@@ -197,11 +193,19 @@ impl<R: Real, E: Kernels<Real = R>> Engine<R, Dynamics<E>> for Series<R, E::Size
         self.order + 1
     }
 
+    /// Only the step's own order was checked. More terms may diverge.
     #[cfg(feature = "alloc")]
-    fn replay(system: &Dynamics<E>, step: super::Step<'_, R>, terms: &mut [R]) -> usize {
+    fn replay(
+        system: &Dynamics<E>,
+        step: super::Step<'_, R>,
+        tolerance: R,
+        terms: &mut [R],
+    ) -> usize {
+        let count = order_for(tolerance) + 1;
+        let terms = &mut terms[..count * step.start.len()];
         let mut rows = alloc::vec![R::ZERO; Self::workspace(system)];
         terms[..step.start.len()].copy_from_slice(step.start);
         system.model.expand(system.time(step.from), step.to - step.from, terms, &mut rows);
-        TERMS
+        count
     }
 }
