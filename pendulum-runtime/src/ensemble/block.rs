@@ -5,7 +5,7 @@ use core::any::Any;
 use crate::model::{Description, Rows, Size};
 use crate::ode::Turns;
 use crate::ode::dop853::tableau::END;
-use crate::scalar::{Isa, Lanes, PACK, Register, Row, WIDTH};
+use crate::scalar::{Isa, Lanes, Register, Row, WIDTH};
 use crate::{Real, Scalar};
 
 /// Each member has a clock of its own, so that a new one can take the place of one that is done.
@@ -84,22 +84,13 @@ impl<R: Real> Block<R> {
         let large = Lanes::new(isa, Turns::<R>::large());
         for (i, turns) in &mut self.turns {
             let angles = &mut self.now[*i][0];
-            // Without a branch for each register, the usual case costs half as much.
-            let mut largest = [large; PACK];
-            for pack in 0..WIDTH / Lanes::<R, I>::COUNT / PACK {
-                let registers = angles.get_pack(Register { isa, index: PACK * pack });
-                for k in 0..PACK {
-                    largest[k] = registers[k].abs().greater(largest[k]);
-                }
+            // The usual case takes one branch for the whole row.
+            let mut is_large = large.less(large);
+            for index in 0..WIDTH / Lanes::<R, I>::COUNT {
+                is_large |= large.less(angles.get(Register { isa, index }).abs());
             }
-            if !Lanes::<R, I>::any(large.less(largest[0].greater(largest[1]))) {
-                continue;
-            }
-            for index in 0..Register::<I>::count::<R>(self.width) {
-                if Lanes::<R, I>::any(large.less(angles.get(Register { isa, index }).abs())) {
-                    let lanes = index * Lanes::<R, I>::COUNT..(index + 1) * Lanes::<R, I>::COUNT;
-                    take_each(&mut turns[lanes.clone()], &mut angles.0[lanes]);
-                }
+            if Lanes::<R, I>::any(is_large) {
+                take_each(turns, &mut angles.0);
             }
         }
     }

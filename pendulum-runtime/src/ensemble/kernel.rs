@@ -14,31 +14,52 @@ const fn has_packs<E: Kernels>() -> bool {
     !SPARES_STACK && matches!(E::Size::FIXED, Some(..=6))
 }
 
+/// The state of the stage at hand. A method would borrow the accelerations too.
+macro_rules! states {
+    ($work:ident) => {
+        if $work.stage == 0 { $work.now } else { &*$work.trial }
+    };
+}
+
 /// Writes the accelerations of one stage.
-pub fn accelerate<E: Kernels>(kernels: &E, block: &mut Block<E::Real>, stage: usize) {
-    let Block { width, now, stage: trial, a, constants, parameters, stage_t: t, room, .. } = block;
-    let (width, states) = (*width, if stage == 0 { now } else { trial });
-    let work = &mut Evaluation { kernels, width, t, states, constants, parameters, a, stage };
+///
+/// If the next lies a `share` of the step along this stage's slope, it may write that state too, and
+/// returns whether it did. A small kernel does so while it waits for its divisions.
+pub fn accelerate<E: Kernels>(
+    kernels: &E,
+    block: &mut Block<E::Real>,
+    stage: usize,
+    share: Option<E::Real>,
+) -> bool {
+    let Block { width, now, stage: trial, a, constants, parameters, stage_t: t, h, room, .. } =
+        block;
+    let has_barriers = !kernels.description().barriers.is_empty();
+    let (width, mut has_advanced) = (*width, false);
+    let work = &mut Evaluation { kernels, width, t, now, trial, constants, parameters, a, stage };
     // The constants keep a kernel that would never run from being compiled at all.
     if const { E::TAKES_BLOCKS } {
-        let at = BlockArguments { width, constants, t, states };
+        let at = BlockArguments { width, constants, t, states: states!(work) };
         kernels.accelerate_block(at, room, &mut |i, row| work.a[i][stage % END] = *row);
     } else if const { has_packs::<E>() } && !work.needs_fallback() {
         work.find_sines();
-        dispatch_widest(InPacks(work));
+        let advance = share.filter(|_| !has_barriers).map(|share| (share, &*h));
+        dispatch_widest(InPacks { work, advance });
+        has_advanced = advance.is_some();
     } else if const { !has_packs::<E>() || E::MARGIN.is_some() } {
         dispatch_widest(InRegisters(work));
     }
-    if const { E::MAY_HAVE_LIMITS } && !kernels.description().barriers.is_empty() {
+    if const { E::MAY_HAVE_LIMITS } && has_barriers {
         dispatch_widest(Barriers(work));
     }
+    has_advanced
 }
 
 struct Evaluation<'a, E: Kernels> {
     kernels: &'a E,
     width: usize,
     t: &'a Row<E::Real>,
-    states: &'a [[Row<E::Real>; 2]],
+    now: &'a [[Row<E::Real>; 2]],
+    trial: &'a mut [[Row<E::Real>; 2]],
     constants: &'a [Row<E::Real>],
     parameters: &'a [Row<E::Real>],
     a: &'a mut [[Row<E::Real>; END + 1]],
@@ -46,6 +67,18 @@ struct Evaluation<'a, E: Kernels> {
 }
 
 impl<E: Kernels> Evaluation<'_, E> {
+    /// The same with lengths that the compiler knows.
+    #[inline(always)]
+    fn sized(&mut self) -> Evaluation<'_, E> {
+        let n = self.kernels.size().get();
+        Evaluation {
+            now: &self.now[..n],
+            trial: &mut self.trial[..n],
+            a: &mut self.a[..n],
+            ..*self
+        }
+    }
+
     /// Whether the kernel takes the sine of the coordinate itself. Later bends come only in sums.
     #[inline(always)]
     fn is_angle(&self, coordinate: usize) -> bool {
@@ -60,7 +93,7 @@ impl<E: Kernels> Evaluation<'_, E> {
         for i in 0..self.kernels.size().get() {
             if self.is_angle(i) {
                 let (sines, cosines) = self.a[i][self.stage % END..].split_at_mut(1);
-                self.states[i][0].sin_cos(self.width, [&mut sines[0], &mut cosines[0]]);
+                states!(self)[i][0].sin_cos(self.width, [&mut sines[0], &mut cosines[0]]);
             }
         }
     }
@@ -78,10 +111,11 @@ macro_rules! load {
         let ($row, size) = ($work.t, $work.kernels.size());
         let (t, n) = ($value, size.get());
         let (mut y, mut values) = (Rows::<_, _, 2>::filled(size, t), $work.kernels.$room(t));
+        let states = &states!($work)[..n];
         for i in 0..n {
-            let $row = &$work.states[..n][i][0];
+            let $row = &states[i][0];
             y[i] = $value;
-            let $row = &$work.states[..n][i][1];
+            let $row = &states[i][1];
             y[n + i] = $value;
         }
         let count = values.as_ref().len();
@@ -94,15 +128,19 @@ macro_rules! load {
 }
 
 /// By the usual route, with the sines that are in the rows of the accelerations.
-struct InPacks<'a, 'b, E: Kernels>(&'a mut Evaluation<'b, E>);
+struct InPacks<'a, 'b, E: Kernels> {
+    work: &'a mut Evaluation<'b, E>,
+    /// The share of the step at which the next stage lies, and the steps.
+    advance: Option<(E::Real, &'a Row<E::Real>)>,
+}
 
 impl<E: Kernels> Job for InPacks<'_, '_, E> {
     type Output = ();
 
     #[inline(always)]
     fn run<I: Isa>(self, isa: I) {
-        let n = self.0.kernels.size().get();
-        let work = Evaluation { a: &mut self.0.a[..n], ..*self.0 };
+        let work = self.work.sized();
+        let n = work.kernels.size().get();
         for pack in 0..Register::<I>::count::<E::Real>(work.width).div_ceil(PACK) {
             let first = Register { isa, index: PACK * pack };
             let t = Pack::new(work.t.get_pack(first));
@@ -110,8 +148,8 @@ impl<E: Kernels> Job for InPacks<'_, '_, E> {
             let mut constants = work.kernels.filled_constants(t);
             // Loops would keep the packs in memory.
             written_out!(i in ..n, {
-                y[i].registers = work.states[..n][i][0].get_pack(first);
-                y[n + i].registers = work.states[..n][i][1].get_pack(first);
+                y[i].registers = states!(work)[i][0].get_pack(first);
+                y[n + i].registers = states!(work)[i][1].get_pack(first);
                 if work.is_angle(i) {
                     let rows = &work.a[i][work.stage % END..];
                     y[i].waves = Some([rows[0].get_pack(first), rows[1].get_pack(first)]);
@@ -123,9 +161,16 @@ impl<E: Kernels> Job for InPacks<'_, '_, E> {
             }, 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31);
             let a = work.kernels.accelerations(Arguments::new(constants.as_ref(), t, &y));
             written_out!(i in ..n, {
-                for k in 0..PACK {
-                    work.a[i][work.stage % END].set(first.after(k), a.as_ref()[i].registers[k]);
-                }
+                work.a[i][work.stage % END].set_pack(first, a.as_ref()[i].registers);
+            }, 0 1 2 3 4 5);
+            let Some((share, h)) = self.advance else { continue };
+            let reach = t.splat(share) * Pack::new(h.get_pack(first));
+            written_out!(i in ..n, {
+                let [q, v] = &work.now[i];
+                let q = reach.mul_add(y[n + i], Pack::new(q.get_pack(first)));
+                let v = reach.mul_add(a.as_ref()[i], Pack::new(v.get_pack(first)));
+                work.trial[i][0].set_pack(first, q.registers);
+                work.trial[i][1].set_pack(first, v.registers);
             }, 0 1 2 3 4 5);
         }
     }
@@ -139,8 +184,8 @@ impl<E: Kernels> Job for InRegisters<'_, '_, E> {
 
     #[inline(always)]
     fn run<I: Isa>(self, isa: I) {
-        let n = self.0.kernels.size().get();
-        let work = Evaluation { a: &mut self.0.a[..n], ..*self.0 };
+        let work = self.0.sized();
+        let n = work.kernels.size().get();
         for index in 0..Register::<I>::count::<E::Real>(work.width) {
             let at = Register { isa, index };
             let (t, y, constants) = load!(work, constants in filled_constants, row => row.get(at));

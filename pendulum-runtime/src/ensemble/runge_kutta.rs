@@ -18,7 +18,7 @@ pub enum RungeKutta<R> {
 }
 
 /// [`kernel::accelerate`](super::kernel::accelerate), with its model.
-type StageKernel<'a, R> = &'a dyn Fn(&mut Block<R>, usize);
+type StageKernel<'a, R> = &'a dyn Fn(&mut Block<R>, usize, Option<R>) -> bool;
 
 impl<R: Real> RungeKutta<R> {
     /// Sets the clock of a new member.
@@ -99,13 +99,10 @@ fn rk4<R: Real, I: Isa>(
             block.stage_t.set(at, t);
         }
     });
-    accelerate(block, 0);
-    rk4_stage::<R, I, 1>(isa, block);
-    accelerate(block, 1);
-    rk4_stage::<R, I, 2>(isa, block);
-    accelerate(block, 2);
-    rk4_stage::<R, I, 3>(isa, block);
-    accelerate(block, 3);
+    rk4_stage::<R, I, 1>(isa, block, accelerate);
+    rk4_stage::<R, I, 2>(isa, block, accelerate);
+    rk4_stage::<R, I, 3>(isa, block, accelerate);
+    accelerate(block, 3, None);
     let mut sum = zero;
     for ((now, out), a) in block.now.iter().zip(&mut block.stage).zip(&block.a) {
         for_registers!(at in isa, block, {
@@ -133,18 +130,26 @@ fn rk4<R: Real, I: Isa>(
     failed || !uneventful
 }
 
-/// Stages 1 and 2 lie half a step on, and stage 3 a whole one, along the slope of the one before.
+/// Finds the slope of the stage before, and goes along it: half a step for stages 1 and 2, and a
+/// whole one for stage 3.
 #[inline(always)]
-fn rk4_stage<R: Real, I: Isa, const STAGE: usize>(isa: I, block: &mut Block<R>) {
-    let half = Lanes::new(isa, R::from_f32(0.5));
-    let share = if STAGE == 3 { half + half } else { half };
-    for ((now, out), a) in block.now.iter().zip(&mut block.stage).zip(&block.a) {
-        for_registers!(at in isa, block, {
-            let (h, v) = (block.h.get(at), now[1].get(at));
-            let rate = if STAGE == 1 { v } else { out[1].get(at) };
-            out[0].set(at, (share * h).mul_add(rate, now[0].get(at)));
-            out[1].set(at, (share * h).mul_add(a[STAGE - 1].get(at), v));
-        });
+fn rk4_stage<R: Real, I: Isa, const STAGE: usize>(
+    isa: I,
+    block: &mut Block<R>,
+    accelerate: StageKernel<'_, R>,
+) {
+    let share = R::from_f32(if STAGE == 3 { 1.0 } else { 0.5 });
+    let has_advanced = accelerate(block, STAGE - 1, Some(share));
+    let share = Lanes::new(isa, share);
+    if !has_advanced {
+        for ((now, out), a) in block.now.iter().zip(&mut block.stage).zip(&block.a) {
+            for_registers!(at in isa, block, {
+                let (h, v) = (block.h.get(at), now[1].get(at));
+                let rate = if STAGE == 1 { v } else { out[1].get(at) };
+                out[0].set(at, (share * h).mul_add(rate, now[0].get(at)));
+                out[1].set(at, (share * h).mul_add(a[STAGE - 1].get(at), v));
+            });
+        }
     }
     if STAGE != 2 && block.timed {
         for_registers!(at in isa, block, {
@@ -186,7 +191,7 @@ fn dop853<R: Real, I: Isa>(
     });
     macro_rules! written_out {
         ($($stage:literal)*) => {$(
-            accelerate(block, $stage - 1);
+            accelerate(block, $stage - 1, None);
             dop853_stage::<R, I, $stage>(isa, block);
         )*};
     }

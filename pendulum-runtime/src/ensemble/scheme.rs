@@ -32,7 +32,7 @@ impl<E: Kernels> Scheme<E> {
     pub fn step(&self, kernels: &E, block: &mut Block<E::Real>) -> bool {
         match self {
             Self::Stages(method) => {
-                method.step(block, &|block, stage| accelerate(kernels, block, stage))
+                method.step(block, &|block, stage, share| accelerate(kernels, block, stage, share))
             }
             Self::Series(step, control) => step(kernels, block, control),
         }

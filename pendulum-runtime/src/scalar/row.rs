@@ -33,6 +33,13 @@ impl<R: Real> Row<R> {
         lanes.store(&mut self.0[at.first::<R>()..]);
     }
 
+    #[inline(always)]
+    pub fn set_pack<I: Isa>(&mut self, first: Register<I>, registers: [Lanes<R, I>; PACK]) {
+        for k in 0..PACK {
+            self.set(first.after(k), registers[k]);
+        }
+    }
+
     /// Whether each of the first `width` members is above 0.
     #[inline(never)]
     #[allow(clippy::needless_bitwise_bool, reason = "a branch would keep it from SIMD")]
