@@ -3,6 +3,7 @@
 use super::scheme::{Choice, Scheme};
 use super::setup::{Condition, Member};
 use crate::model::{Instance, Kernels, Rows, Size};
+use crate::numerics::all_finite;
 use crate::ode::{DenseStep, out_of_steps};
 use crate::settings::Steps;
 use crate::threads::PanicFlag;
@@ -77,7 +78,8 @@ impl<R: Real, E: Kernels<Real = R>> Task<'_, E> {
         while width > R::EPSILON && (width * (to - from)).abs() > R::EPSILON * to.abs() {
             width *= R::from_f32(0.5);
             let middle = (step.at_share(before + width, &mut y), E::Size::state(&y));
-            if until(member, middle.0, &middle.1) {
+            // The dense output of a finite step may still overflow.
+            if all_finite(&y) && until(member, middle.0, &middle.1) {
                 found = middle;
             } else {
                 before += width;

@@ -100,6 +100,45 @@ fn a_controller_events_and_friction_see_every_turn() {
     assert_eq!(run.times().windows(2).filter(|pair| pair[0] == pair[1]).count(), 1);
 }
 
+/// The torque switches at each multiple of π, so steps end on the event.
+#[test]
+fn each_half_turn_is_one_event() {
+    pendulum! { scalar: f32; gravity: 0; root: l1 { torque: -sign(sin(l1.angle)) } }
+    let model = Pendulum::default();
+    for rate in [-3.0, 3.0, 5.0, 30.0_f32] {
+        let run =
+            || model.simulate(State::new([0.5], [rate]), 0.0, 300.0).event(|_, s| s.q[0].sin());
+        for run in [run().run().unwrap(), run().method(Rk4::new(0.01)).run().unwrap()] {
+            let crossed = (f64::from(run.last().q[0]) / std::f64::consts::PI).floor().abs();
+            assert!(crossed > 200.0 && run.events().len() as f64 == crossed, "{rate}: {crossed}");
+        }
+    }
+}
+
+#[test]
+fn a_level_next_to_the_end_of_any_step_is_met() {
+    pendulum! { scalar: f32; gravity: 0; root: l1 }
+    let model = Pendulum::default();
+    for rate in (0..40_u8).map(|k| 3.0 + 0.01 * f32::from(k)) {
+        let run = || model.simulate(State::new([0.0], [rate]), 0.0, 20.0).method(Rk4::new(0.2));
+        let ends = run().run().unwrap().states().iter().map(|s| s.q[0]).collect::<Vec<_>>();
+        for level in ends[1..ends.len() - 1].iter().flat_map(|q| [q.next_down(), *q, q.next_up()]) {
+            let events = run().event(move |_, s| s.q[0] - level).run().unwrap().events().len();
+            assert_eq!(events, 1, "{rate}, {level}");
+        }
+    }
+}
+
+#[test]
+fn a_member_whose_dense_output_overflows_stops_at_a_finite_state() {
+    pendulum! { scalar: f32; root: l1; children: [l2] }
+    let mut members = [State::new([2.1, 1.0], [1e18, 9.0])];
+    let model = Pendulum::default();
+    model.ensemble(&mut members).until(|_, s| s.q[0] > 60.0).advance(0.0, 4.0).unwrap();
+    let [State { q, v }] = members;
+    assert!(q[0] > 60.0 && [q, v].as_flattened().iter().all(|x| x.is_finite()), "{members:?}");
+}
+
 /// Each step adds 0.003 rad, which an `f32` above 65,536 would drop.
 #[test]
 fn a_rotor_in_single_precision_keeps_turning_for_a_million_steps() {
