@@ -83,22 +83,25 @@ fn rk4<R: Real, I: Isa>(
     let (one, infinity) = (zero.constant_f32(1.0), zero.splat(R::INFINITY));
     let sixth = one / zero.constant_f32(6.0);
     // The stores bound this loop and the next ones, so rows are written only where they change.
-    let (mut uneventful, timed) = (true, block.timed);
+    let mut all_go_on = zero.less(one);
     for_registers!(at in isa, block, {
         let (t, taken) = (block.t.get(at), block.controller[0].get(at) + one);
         let end = grid.time(taken);
-        let goes_on = zero.less((to - end).abs());
-        if !Lanes::<R, I>::all(goes_on) {
-            block.h.set(at, Lanes::select(goes_on, block.h.get(at), to - t));
-            uneventful = false;
-        }
+        all_go_on &= zero.less((to - end).abs());
         block.controller[0].set(at, taken);
         block.t.set(at, end);
         block.previous_t.set(at, t);
-        if timed {
-            block.stage_t.set(at, t);
-        }
     });
+    let uneventful = Lanes::<R, I>::all(all_go_on);
+    if !uneventful {
+        for_registers!(at in isa, block, {
+            let goes_on = zero.less((to - block.t.get(at)).abs());
+            block.h.set(at, Lanes::select(goes_on, block.h.get(at), to - block.previous_t.get(at)));
+        });
+    }
+    if block.timed {
+        block.stage_t = block.previous_t;
+    }
     rk4_stage::<R, I, 1>(isa, block, accelerate);
     rk4_stage::<R, I, 2>(isa, block, accelerate);
     rk4_stage::<R, I, 3>(isa, block, accelerate);
