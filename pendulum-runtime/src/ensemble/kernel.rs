@@ -105,24 +105,18 @@ impl<E: Kernels> Evaluation<'_, E> {
     }
 }
 
-/// `t`, the state and the `$rows` in their `$room`, where `$value` reads one `$row`.
+/// One register of `t`, of the state, and of the `$rows` in their `$room`.
 macro_rules! load {
-    ($work:ident, $rows:ident in $room:ident, $row:ident => $value:expr) => {{
-        let ($row, size) = ($work.t, $work.kernels.size());
-        let (t, n) = ($value, size.get());
+    ($work:ident, $rows:ident in $room:ident, $at:ident) => {{
+        let size = $work.kernels.size();
+        let (t, n) = ($work.t.get($at), size.get());
         let (mut y, mut values) = (Rows::<_, _, 2>::filled(size, t), $work.kernels.$room(t));
         let states = &states!($work)[..n];
         for i in 0..n {
-            let $row = &states[i][0];
-            y[i] = $value;
-            let $row = &states[i][1];
-            y[n + i] = $value;
+            (y[i], y[n + i]) = (states[i][0].get($at), states[i][1].get($at));
         }
         let count = values.as_ref().len();
-        for i in 0..count {
-            let $row = &$work.$rows[..count][i];
-            values.as_mut()[i] = $value;
-        }
+        $at.load(&$work.$rows[..count], values.as_mut());
         (t, y, values)
     }};
 }
@@ -188,7 +182,7 @@ impl<E: Kernels> Job for InRegisters<'_, '_, E> {
         let n = work.kernels.size().get();
         for index in 0..Register::<I>::count::<E::Real>(work.width) {
             let at = Register { isa, index };
-            let (t, y, constants) = load!(work, constants in filled_constants, row => row.get(at));
+            let (t, y, constants) = load!(work, constants in filled_constants, at);
             let a = work.kernels.accelerations(Arguments::new(constants.as_ref(), t, &y));
             let a = a.as_ref();
             for i in 0..n {
@@ -209,8 +203,7 @@ impl<E: Kernels> Job for Barriers<'_, '_, E> {
         let work = self.0;
         for index in 0..Register::<I>::count::<E::Real>(work.width) {
             let at = Register { isa, index };
-            let (t, y, parameters) =
-                load!(work, parameters in filled_parameters, row => row.get(at));
+            let (t, y, parameters) = load!(work, parameters in filled_parameters, at);
             let (zero, nan) = (t.constant_f32(0.0), t.constant_f32(f32::NAN));
             let row = &mut work.a[0][work.stage % END];
             for &margin in work.kernels.margins(Arguments::new(parameters.as_ref(), t, &y)).as_ref()

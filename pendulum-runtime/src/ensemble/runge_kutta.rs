@@ -192,13 +192,13 @@ fn dop853<R: Real, I: Isa>(
         block.previous_t.set(at, t);
         block.stage_t.set(at, t);
     });
-    macro_rules! written_out {
+    macro_rules! each_stage {
         ($($stage:literal)*) => {$(
             accelerate(block, $stage - 1, None);
             dop853_stage::<R, I, $stage>(isa, block);
         )*};
     }
-    written_out!(1 2 3 4 5 6 7 8 9 10 11 12);
+    each_stage!(1 2 3 4 5 6 7 8 9 10 11 12);
 }
 
 #[inline(always)]

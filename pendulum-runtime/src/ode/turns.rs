@@ -57,20 +57,20 @@ impl<R: Real> Turns<R> {
             while (whole + whole).abs() <= angle.abs() {
                 whole = whole + whole;
             }
-            angle -= self.add(whole);
+            self.transfer(whole, &mut angle);
             missed += whole * Self::shortfall();
             if angle.abs() <= Self::large() {
-                angle -= self.add(core::mem::take(&mut missed));
+                self.transfer(core::mem::take(&mut missed), &mut angle);
             }
         }
         angle
     }
 
-    fn add(&mut self, angle: R) -> R {
-        let (before, more) = (self.angle, angle + self.roundoff);
+    fn transfer(&mut self, part: R, from: &mut R) {
+        *from -= part;
+        let (before, more) = (self.angle, part + self.roundoff);
         self.angle = before + more;
         self.roundoff = more - (self.angle - before);
-        angle
     }
 }
 

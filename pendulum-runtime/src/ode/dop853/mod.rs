@@ -215,11 +215,11 @@ impl<R: Real, S: Size> Explicit<R, S> {
 
     #[inline(never)]
     fn stages(&mut self, system: &dyn SecondOrder<R>, t: R, h: R, start: &[R]) {
-        macro_rules! written_out {
+        macro_rules! each_stage {
             ($($stage:literal)*) => {{ $(self.stage(system, $stage, t, h, start);)* }};
         }
         if const { matches!(S::FIXED, Some(..=UNROLLED)) } {
-            written_out!(1 2 3 4 5 6 7 8 9 10 11 12);
+            each_stage!(1 2 3 4 5 6 7 8 9 10 11 12);
         } else {
             (1..=END).for_each(|stage| self.any_stage(system, stage, t, h, start));
         }
